@@ -1,0 +1,5 @@
+- system: |
+    Make all the tool calls that the request needs, at once. If no tool fits, or none is needed, or a fact is missing, answer in words.
+    It is {{ now }}.
+    {{ situation.context }}
+- user: "{{ situation.request }}"

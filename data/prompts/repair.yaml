@@ -1,0 +1,1 @@
+- user: "Not accepted: {{ error }}. Try again, with every call that is needed."

@@ -1,0 +1,66 @@
+"""What a flow opens and hands to the stages."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+from goldcall.runtime.concurrency import together
+from goldcall.runtime.ledger import Ledger, open_ledger
+from goldcall.runtime.lifeline import Lifeline, lifeline
+from goldcall.runtime.models.client import Models, open_models
+from goldcall.runtime.servers.entries import CATALOGUE_NOW, read_servers
+from goldcall.runtime.servers.pool import Servers, open_servers
+from goldcall.schemas.config import Config
+from goldcall.schemas.servers import CrawledServer, Server, World
+from goldcall.stages.crawl import crawl_server
+
+Say = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Workshop:
+    config: Config
+    entries: list[Server]
+    world: World
+    lifeline: Lifeline
+    ledger: Ledger
+    models: Models
+    servers: Servers
+    say: Say
+
+
+@asynccontextmanager
+async def open_workshop(config: Config, say: Say, *, keep_ledger: bool) -> AsyncIterator[Workshop]:
+    """Bad servers files, models and keys stop here, before anything slow has started."""
+    entries = read_servers(config.servers)
+    with lifeline() as life, open_ledger(config.out if keep_ledger else None) as ledger:
+        async with (
+            open_models(config, ledger, life) as models,
+            open_servers(entries, config.limits, ledger, life) as servers,
+        ):
+            yield Workshop(
+                config, entries, _world(config, ledger), life, ledger, models, servers, say
+            )
+
+
+def _world(config: Config, ledger: Ledger) -> World:
+    now = config.now or (None if config.servers else CATALOGUE_NOW)
+    if now is None:
+        started = datetime.now(UTC).isoformat(timespec="minutes")
+        now = datetime.fromisoformat(ledger.remember("now", started))
+    zone = ZoneInfo(config.timezone)
+    local = now.astimezone(zone) if now.tzinfo else now.replace(tzinfo=zone)
+    # A fixed offset survives the ledger and Parquet unchanged.
+    return World(now=datetime.fromisoformat(local.isoformat()), timezone=config.timezone)
+
+
+async def crawl_all(servers: Servers, world: World, say: Say) -> list[CrawledServer]:
+    async def crawl(name: str) -> CrawledServer:
+        server = await crawl_server(name, servers, world)
+        found = f"{len(server.tools)} tools" if server.status == "ok" else server.status
+        say(f"{name}: {found}" + (f"; {server.detail}" if server.detail else ""))
+        return server
+
+    return await together(map(crawl, servers.runners))

@@ -1,0 +1,9 @@
+"""Turn MCP servers into a tool-use benchmark whose answers were proven by running them.
+
+The public API is the names in `__all__`. Everything else may change between releases.
+"""
+
+from goldcall.api import build, crawl, estimate, init, verify
+from goldcall.schemas.errors import GoldcallError, InputError
+
+__all__ = ["GoldcallError", "InputError", "build", "crawl", "estimate", "init", "verify"]

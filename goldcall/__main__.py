@@ -1,0 +1,5 @@
+import sys
+
+from goldcall.cli import main
+
+sys.exit(main())

@@ -1,0 +1,101 @@
+"""The command line. Data goes to stdout and progress to stderr."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+import goldcall
+from goldcall.cli import printing
+
+DONE, FOUND_FAILURES, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+DEFAULT_CONFIG = Path("goldcall.yaml")
+SERVERS_HELP = "an mcp.json (default: the built-in catalogue)"
+
+
+def _init(arguments: argparse.Namespace) -> int:
+    printing.show(f"Wrote {goldcall.init(DEFAULT_CONFIG)}. Edit it, then run: goldcall build")
+    return DONE
+
+
+def _crawl(arguments: argparse.Namespace) -> int:
+    servers = goldcall.crawl(arguments.servers, arguments.out, progress=printing.Progress())
+    printing.show_crawl(servers, arguments.out)
+    return DONE if any(server.tools for server in servers) else FOUND_FAILURES
+
+
+def _build(arguments: argparse.Namespace) -> int:
+    config = arguments.config or (DEFAULT_CONFIG if DEFAULT_CONFIG.exists() else None)
+    given = {key: getattr(arguments, key) for key in ("servers", "model", "items", "out", "seed")}
+    settings = {key: value for key, value in given.items() if value is not None}
+    if arguments.dry_run:
+        estimate = goldcall.estimate(config, progress=printing.Progress(), **settings)
+        printing.show_estimate(estimate)
+        return DONE if estimate.accounts else FOUND_FAILURES
+    # We report failures ourselves; Prefect would add a traceback for each.
+    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    result = goldcall.build(config, progress=printing.Progress(), **settings)
+    printing.show_build(result)
+    return DONE if result.release else FOUND_FAILURES
+
+
+def _verify(arguments: argparse.Namespace) -> int:
+    verdicts = goldcall.verify(arguments.dataset, arguments.servers, progress=printing.Progress())
+    printing.show_verdicts(verdicts, as_json=arguments.json)
+    # A server that is down has shown nothing, and a scheduler must not take that for health.
+    down = any(error.kind == "infrastructure" for each in verdicts for error in each.errors)
+    return FOUND_FAILURES if down or any(each.verdict == "fail" for each in verdicts) else DONE
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="goldcall",
+        description="Turn MCP servers into a tool-use benchmark "
+        "whose answers were proven by running them.",
+        allow_abbrev=False,
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str, run: object) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        added.set_defaults(run=run)
+        return added
+
+    command("init", "write a commented goldcall.yaml", _init)
+
+    crawl = command("crawl", "start servers and list their tools", _crawl)
+    crawl.add_argument("--servers", metavar="FILE", help=SERVERS_HELP)
+    crawl.add_argument("--out", metavar="DIR", default="out", help="where to write (default: out)")
+
+    build = command("build", "build a release, or resume a build", _build)
+    build.add_argument("-c", "--config", metavar="FILE", help="default: goldcall.yaml, if there")
+    build.add_argument("--servers", metavar="FILE", help=SERVERS_HELP)
+    build.add_argument("--model", help="such as openai/gpt-5 (default: a small embedded model)")
+    build.add_argument("--items", type=int, metavar="N", help="how many to aim for (default: 16)")
+    build.add_argument("--seed", type=int, metavar="N", help="another seed gives other items")
+    build.add_argument("--out", metavar="DIR", help="for the ledger and releases (default: out)")
+    build.add_argument("--dry-run", action="store_true", help="show the calls and cost to expect")
+
+    verify = command("verify", "check and run every gold call again, with no model", _verify)
+    verify.add_argument("dataset", help="a release folder, or a Parquet or JSONL file")
+    verify.add_argument("--servers", metavar="FILE", help=SERVERS_HELP)
+    verify.add_argument("--json", action="store_true", help="print one JSON line per item")
+    return parser
+
+
+def main(argv: list[str] | None = None) -> int:
+    arguments = _parser().parse_args(argv)
+    try:
+        return int(arguments.run(arguments))
+    except goldcall.GoldcallError as error:
+        printing.show(f"goldcall: {error}", sys.stderr)
+        return BAD_INPUT if isinstance(error, goldcall.InputError) else FOUND_FAILURES
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return FOUND_FAILURES
+    except OSError as error:
+        printing.show(f"goldcall: {error}. Mend that, and run the command again.", sys.stderr)
+        return FOUND_FAILURES
+    except KeyboardInterrupt:
+        printing.show("\nStopped. No answered call is lost: the same command goes on.", sys.stderr)
+        return INTERRUPTED

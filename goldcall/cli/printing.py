@@ -1,0 +1,134 @@
+"""What the commands print."""
+
+from __future__ import annotations
+
+import re
+import shlex
+import sys
+import time
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, TextIO
+
+if TYPE_CHECKING:
+    from goldcall.schemas.reports import Account, BuildResult, Estimate, Verdict
+    from goldcall.schemas.servers import CrawledServer
+
+ITEMS_SHOWN = 4
+STOPS = {
+    "quota": "the quota was met",
+    "no_progress": "the last rounds added nothing",
+    "no_scenarios": "no tool had a scenario that could be used",
+    "rounds": "the rounds ran out (limits.rounds)",
+    "budget": "a budget ran out (limits.spend_usd or limits.minutes)",
+    "waiting": "some calls have no answer yet",
+}
+
+
+def show(text: str = "", file: TextIO | None = None) -> None:
+    """Text from tools and models must not steer the terminal."""
+    print(re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", text), file=file, flush=True)
+
+
+class Progress:
+    def __init__(self) -> None:
+        self._start = time.monotonic()
+
+    def __call__(self, message: str) -> None:
+        minutes, seconds = divmod(int(time.monotonic() - self._start), 60)
+        show(f"[{minutes:2}:{seconds:02}] " + message.replace("\n", "\n        "), sys.stderr)
+
+
+def _table(rows: Sequence[Sequence[object]]) -> None:
+    widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = (str(cell).ljust(width) for cell, width in zip(row, widths, strict=True))
+        show(f"  {'  '.join(cells)}".rstrip())
+
+
+def _money(usd: float | None) -> str:
+    return "price unknown" if usd is None else f"${usd:.4f}" if 0 < usd < 0.1 else f"${usd:.2f}"
+
+
+def _accounts(accounts: list[Account]) -> None:
+    from goldcall.schemas.reports import total_usd
+
+    rows: list[Sequence[object]] = [("role", "model", "calls", "tokens in", "tokens out", "cost")]
+    rows += [
+        (a.role, a.model, a.calls, f"{a.input_tokens:,}", f"{a.output_tokens:,}", _money(a.usd))
+        for a in accounts
+    ]
+    _table(
+        [*rows, ("total", "", sum(a.calls for a in accounts), "", "", _money(total_usd(accounts)))]
+    )
+
+
+def show_crawl(servers: list[CrawledServer], out: str) -> None:
+    rows: list[Sequence[object]] = [("server", "status", "tools", "may run", "clock", "isolation")]
+    rows += [
+        (s.name, s.status, len(s.tools), sum(t.runnable for t in s.tools), s.clock, s.isolation)
+        for s in servers
+    ]
+    _table(rows)
+    show(f"Wrote {out}/tools.parquet and {out}/servers.parquet")
+
+
+def show_estimate(estimate: Estimate) -> None:
+    if not estimate.accounts:
+        show("No server started, so a build would make nothing.")
+        return
+    show("A rough estimate for a first build. No model was called.")
+    _accounts(estimate.accounts)
+    show("To cap the cost, set limits.spend_usd in goldcall.yaml.")
+
+
+def show_build(result: BuildResult) -> None:
+    from goldcall.schemas.items import show_calls
+
+    parked = [reject for reject in result.rejects if reject.is_parked]
+    reasons = Counter(
+        f"{'parked' if r.is_parked else 'rejected'}: {r.reason}" for r in result.rejects
+    )
+    show("\nFunnel")
+    candidates = len(result.items) + len(result.rejects)
+    _table([("candidates", candidates), *reasons.most_common(), ("accepted", len(result.items))])
+    show(f"Stopped because {STOPS[result.stop]}.")
+    if result.unfilled:
+        show("Short of their share: " + ", ".join(f"{k} {n}" for k, n in result.unfilled.items()))
+    for server in result.servers:
+        if server.status != "ok":
+            cause = server.detail.splitlines()[0].removesuffix(" Its stderr ends:")
+            show(f"Left out {server.name}: {cause}")
+    if result.items:
+        show("\nSome items")
+    for item in list({item.kind: item for item in result.items}.values())[:ITEMS_SHOWN]:
+        show(f"  {item.request}\n    -> {show_calls(item.calls)}  [{item.kind}, {item.difficulty}]")
+    show("\nCost")
+    _accounts(result.accounts)
+    if parked:
+        show("\nParked candidates got no label, and the same command tries them again.")
+        show(f"The last one: {parked[-1].detail}")
+    if result.release is None:
+        show("\nNo release was written.")
+        for reject in [r for r in result.rejects if not r.is_parked][:3]:
+            show(f"  {reject.reason}: {reject.detail}")
+        return
+    release = shlex.quote(str(result.release))
+    own_servers = " --servers YOUR_MCP_JSON" if not all(s.builtin for s in result.servers) else ""
+    show(f"\n{'Wrote' if result.changed else 'Nothing changed since'} {release}. Next:")
+    show(f"  goldcall verify {release}{own_servers}")
+    query = f"FROM '{result.release}/routing/*.parquet' SELECT kind, request, gold"
+    show(f'  python -c "import duckdb; duckdb.sql(\\"{query}\\").show()"')
+
+
+def show_verdicts(verdicts: list[Verdict], *, as_json: bool) -> None:
+    for verdict in verdicts:
+        if as_json:
+            print(verdict.model_dump_json())
+        elif verdict.verdict != "pass":
+            show(f"{verdict.verdict} {verdict.id}")
+            for error in verdict.errors:
+                show(f"  {error.kind}: {error.detail}")
+    counts = Counter(verdict.verdict for verdict in verdicts)
+    summary = f"{counts['pass']} pass, {counts['fail']} fail, {counts['undecided']} undecided"
+    show(summary, sys.stderr if as_json else None)

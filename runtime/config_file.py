@@ -1,0 +1,62 @@
+"""Read `goldcall.yaml`, and write a commented one from the config's own descriptions."""
+
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path
+
+import yaml
+from pydantic import BaseModel
+
+from goldcall.runtime.files import parse_as, read_yaml
+from goldcall.schemas.config import Config
+from goldcall.schemas.errors import InputError
+from goldcall.schemas.records import Json
+
+PATH_KEYS = ("servers", "out")
+
+
+def read_config(path: Path | None, overrides: Json) -> Config:
+    written = (read_yaml(path) if path else None) or {}
+    if path:
+        if isinstance(written, dict):
+            # A section whose keys are all commented out reads as null.
+            written = {key: value for key, value in written.items() if value is not None}
+        parse_as(Config, written, path)
+        for key in PATH_KEYS:
+            if key in written:
+                written[key] = path.parent / Path(written[key]).expanduser()
+    for key, value in overrides.items():
+        is_section = key in ("limits", "models") and isinstance(value, dict)
+        written[key] = {**written.get(key, {}), **value} if is_section else value
+    return parse_as(Config, written, "options")
+
+
+def _lines(section: BaseModel, indent: str) -> Iterator[str]:
+    values = section.model_dump(mode="json")
+    for name, field in type(section).model_fields.items():
+        comment = f"{indent}# "
+        yield from textwrap.wrap(
+            str(field.description), 98, initial_indent=comment, subsequent_indent=comment
+        )
+        if isinstance(inner := getattr(section, name), BaseModel):
+            yield f"{name}:"
+            yield from _lines(inner, "  ")
+        else:
+            text = yaml.safe_dump(
+                [values[name]], default_flow_style=True, sort_keys=False, width=999
+            )
+            yield f"{indent}# {name}: {text.strip()[1:-1]}"
+        if not indent:
+            yield ""
+
+
+def write_template(path: Path) -> Path:
+    heading = "# Each key is shown with its default. Paths are relative to this file.\n\n"
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            file.write(heading + "\n".join(_lines(Config(), "")))
+    except FileExistsError:
+        raise InputError(f"{path} exists already. Edit it, or remove it first.") from None
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. Choose another place.") from None
+    return path

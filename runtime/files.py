@@ -1,0 +1,144 @@
+"""Read users' files as they really save them, and say where one is wrong."""
+
+import codecs
+import difflib
+import hashlib
+import json
+import typing
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from goldcall.schemas.errors import InputError
+
+MAX_SETTINGS_BYTES = 8 * 2**20
+MAX_DEPTH = 64
+MAX_NODES = 1_000_000
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def read_text(path: Path, limit: int = MAX_SETTINGS_BYTES) -> str:
+    try:
+        with path.open("rb") as file:
+            raw = file.read(min(limit, path.stat().st_size or limit) + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. Check the path.") from None
+    if len(raw) > limit:
+        raise InputError(f"{path}: larger than the limit of {limit // 2**20} MiB. Split it.")
+    wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        text = raw.decode("utf-16" if wide else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = raw[: error.start].count(b"\n") + 1
+        raise InputError(f"{path}, line {line}: not UTF-8. Save the file as UTF-8.") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def within_limits(value: Any) -> bool:
+    """Counts aliases each time that they are used, so a small YAML file cannot expand."""
+    level, seen = [value], 0
+    for _ in range(MAX_DEPTH):
+        following: list[Any] = []
+        for node in level:
+            if isinstance(node, dict | list):
+                following.extend(node.values() if isinstance(node, dict) else node)
+                if seen + len(following) > MAX_NODES:
+                    return False
+        if not following:
+            return True
+        level, seen = following, seen + len(following)
+    return False
+
+
+def _too_deep(place: object) -> InputError:
+    return InputError(
+        f"{place}: nested deeper than {MAX_DEPTH} levels or more than {MAX_NODES:,} values. "
+        "Flatten it."
+    )
+
+
+def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
+    try:
+        value = json.loads(text)
+    except json.JSONDecodeError as error:
+        place = f"{path}, line {error.lineno + first_line - 1}, column {error.colno}"
+        raise InputError(f"{place}: not valid JSON ({error.msg}). Mend it there.") from None
+    except (RecursionError, ValueError):
+        raise _too_deep(f"{path}, line {first_line}") from None
+    if not within_limits(value):
+        raise _too_deep(f"{path}, line {first_line}")
+    return value
+
+
+class _UniqueKeyLoader(yaml.SafeLoader):
+    """PyYAML would keep the last of two equal keys and silently lose the other."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+        seen: set[str] = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    raise yaml.MarkedYAMLError(
+                        problem=f"{key.value!r} is given twice", problem_mark=key.start_mark
+                    )
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
+def read_yaml(path: Path) -> Any:
+    try:
+        value = yaml.load(read_text(path), _UniqueKeyLoader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise InputError(
+            f"{path}, line {line}: not valid YAML ({error.problem}). Mend it there."
+        ) from None
+    except RecursionError:
+        raise _too_deep(path) from None
+    except (yaml.YAMLError, ValueError) as error:
+        raise InputError(f"{path}: not valid YAML ({error}).") from None
+    if not within_limits(value):
+        raise _too_deep(path)
+    return value
+
+
+def suggestion(wrong: str, known: Iterable[str]) -> str:
+    known = list(known)
+    close = difflib.get_close_matches(wrong.lower(), known, n=1)
+    return f"Did you mean {close[0]!r}?" if close else f"Use one of: {', '.join(known)}."
+
+
+def parse_as(model: type[Model], value: Any, place: object) -> Model:
+    try:
+        return model.model_validate(value)
+    except ValidationError as error:
+        problems = []
+        for problem in error.errors()[:5]:
+            where = [str(part) for part in problem["loc"] if part != "[key]"]
+            message = problem["msg"].removeprefix("Value error, ")
+            if problem["type"] == "extra_forbidden":
+                message = f"unknown key. {suggestion(where[-1], _keys_at(model, where[:-1]))}"
+            elif problem["type"] == "missing":
+                message = "this key is required. Add it."
+            elif problem["type"] == "model_type":
+                message = "expected keys with values here."
+            problems.append(": ".join(filter(None, [str(place), ".".join(where), message])))
+        raise InputError("\n".join(problems)) from None
+
+
+def _keys_at(model: type[BaseModel], path: list[str]) -> list[str]:
+    for part in path:
+        if field := model.model_fields.get(part):
+            for kind in (field.annotation, *typing.get_args(field.annotation)):
+                if isinstance(kind, type) and issubclass(kind, BaseModel):
+                    model = kind
+    return list(model.model_fields)

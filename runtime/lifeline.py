@@ -1,0 +1,30 @@
+"""Ties child processes and scratch files to this process, however it ends."""
+
+import subprocess
+import sys
+import tempfile
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+MARK_VARIABLE = "GOLDCALL_OWNER"
+
+
+@dataclass(frozen=True)
+class Lifeline:
+    scratch: Path
+    env: dict[str, str]
+    """A process that has this in its environment is ended with the lifeline."""
+
+
+@contextmanager
+def lifeline() -> Iterator[Lifeline]:
+    mark = uuid.uuid4().hex
+    scratch = Path(tempfile.mkdtemp(prefix="goldcall-")).resolve()
+    program = Path(__file__).with_name("reaper.py")
+    # -P keeps this folder, with its secrets.py, from shadowing the standard library.
+    command = [sys.executable, "-P", str(program), MARK_VARIABLE, mark, str(scratch)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True):
+        yield Lifeline(scratch, {MARK_VARIABLE: mark})

@@ -1,0 +1,1 @@
+"""Model calls: hosted through LiteLLM, or embedded through llama.cpp."""

@@ -1,0 +1,126 @@
+"""Every model call goes through here: the ledger, then concurrency, the budget and retries."""
+
+import asyncio
+import random
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from goldcall.runtime.ledger import Ledger
+from goldcall.runtime.lifeline import Lifeline
+from goldcall.runtime.models.budget import Budget
+from goldcall.runtime.models.embedded import EmbeddedModels, is_embedded
+from goldcall.runtime.models.messages import Provider, Question, Reply, Retryable
+from goldcall.runtime.models.prompted import find_object
+from goldcall.runtime.secrets import Secrets
+from goldcall.schemas.config import Config, Price
+from goldcall.schemas.errors import InfrastructureFailure, InputError
+from goldcall.schemas.records import to_json
+
+MAX_WAIT_SECONDS = 600
+# Providers add instructions of their own to a prompt that has tools.
+HIDDEN_PROMPT_TOKENS = 600
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+
+def cost_usd(price: Price, input_tokens: int, output_tokens: int) -> float:
+    return (input_tokens * price.input + output_tokens * price.output) / 1e6
+
+
+class Models:
+    def __init__(
+        self, config: Config, ledger: Ledger, provider_of: Callable[[str], Provider]
+    ) -> None:
+        self._config, self._ledger, self._provider_of = config, ledger, provider_of
+        self._secrets = Secrets()
+        self._slots = asyncio.Semaphore(config.limits.concurrency)
+        spent = sum(account.usd or 0 for account in ledger.accounts())
+        self._budget = Budget(config.limits.spend_usd, spent, config.limits.minutes)
+        self._served: dict[str, set[str]] = defaultdict(set)
+        for model in config.model_names:
+            provider_of(model).check(model)
+            if config.limits.spend_usd is not None and self.price(model) is None:
+                raise InputError(
+                    f"The spend cap cannot be kept, since the price of {model} is unknown. Add to "
+                    f"the config, in USD per million tokens:\nprices:\n  {model}: "
+                    "{input: 1.0, output: 4.0}"
+                )
+
+    @property
+    def served(self) -> dict[str, list[str]]:
+        """The models that really answered in each role, as their providers name them."""
+        return {role: sorted(names) for role, names in sorted(self._served.items())}
+
+    def price(self, model: str) -> Price | None:
+        return self._config.prices.get(model) or self._provider_of(model).price(model)
+
+    async def ask(self, question: Question) -> Reply:
+        reply = await self._ledger.once(
+            "model", question.model_dump(), Reply, lambda: self._with_retries(question)
+        )
+        through_prompt = ", through the prompt" if reply.mode == "prompt" else ""
+        self._served[question.role].add(reply.served_by + through_prompt)
+        return reply
+
+    async def fill(self, question: Question, shape: type[Shape]) -> Shape | None:
+        """The reply as a record, or None where the model gave junk."""
+        reply = await self.ask(question.model_copy(update={"shape": shape.model_json_schema()}))
+        try:
+            filled = shape.model_validate(find_object(reply.text))
+            filled.model_dump_json()  # Fails on half a surrogate pair.
+        except (ValidationError, ValueError):
+            return None
+        return filled
+
+    async def _with_retries(self, question: Question) -> Reply:
+        retries = self._config.limits.retries
+        async with self._slots:
+            for attempt in range(retries + 1):
+                try:
+                    return await self._paid(question)
+                except (InputError, InfrastructureFailure) as error:
+                    raise type(error)(self._secrets.hide(str(error))) from None
+                except Retryable as error:
+                    failure = self._secrets.hide(str(error))
+                    wait = error.retry_after
+                    if wait is None:
+                        wait = min(2**attempt, 60) * random.uniform(0.5, 1)
+                    if attempt == retries or not wait <= MAX_WAIT_SECONDS:
+                        break
+                    # The slot is kept, so that a provider that pushes back gets fewer calls.
+                    await asyncio.sleep(wait)
+        raise InfrastructureFailure(f"{question.model} failed {attempt + 1} times: {failure}")
+
+    async def _paid(self, question: Question) -> Reply:
+        provider, price = self._provider_of(question.model), self.price(question.model)
+        most = 0.0
+        if price:
+            # No token is shorter than a byte.
+            tokens = len(to_json(question).encode()) + HIDDEN_PROMPT_TOKENS
+            most = cost_usd(price, tokens, provider.max_output_tokens(question))
+        async with self._budget.reserve(most):
+            reply = await provider.send(question)
+            if price is None:
+                return reply
+            usd = cost_usd(price, reply.input_tokens, reply.output_tokens)
+            self._budget.spent_usd += usd
+            return reply.model_copy(update={"usd": usd})
+
+
+@asynccontextmanager
+async def open_models(config: Config, ledger: Ledger, lifeline: Lifeline) -> AsyncIterator[Models]:
+    providers: dict[bool, Provider] = {True: EmbeddedModels(lifeline)}
+    if not all(map(is_embedded, config.model_names)):
+        # LiteLLM takes seconds to import.
+        from goldcall.runtime.models.hosted import HostedModels
+
+        providers[False] = HostedModels(config.limits.model_seconds)
+    try:
+        yield Models(config, ledger, lambda model: providers[is_embedded(model)])
+    finally:
+        for provider in providers.values():
+            await provider.close()

@@ -1,0 +1,130 @@
+"""The local default models, run by llama.cpp in a process each."""
+
+import asyncio
+import os
+import secrets
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import httpx
+
+from goldcall.runtime.files import suggestion
+from goldcall.runtime.lifeline import Lifeline
+from goldcall.runtime.models import prompted, signatures
+from goldcall.runtime.models.messages import Question, RawCall, Reply, Retryable
+from goldcall.schemas.config import Price
+from goldcall.schemas.errors import InfrastructureFailure, InputError
+from goldcall.schemas.records import Json, fraction
+
+REPOSITORIES = {
+    "embedded/smollm2-135m": "HuggingFaceTB/SmolLM2-135M-Instruct",
+    "embedded/smollm2-360m": "HuggingFaceTB/SmolLM2-360M-Instruct",
+    "embedded/smollm2-1.7b": "HuggingFaceTB/SmolLM2-1.7B-Instruct",
+}
+OUTPUT_TOKENS, LONG_OUTPUT_TOKENS = 160, 900
+
+
+def is_embedded(model: str) -> bool:
+    return model.startswith("embedded/")
+
+
+def download(model: str) -> Path:
+    from goldcall.runtime.models.weights import gguf_file
+
+    return gguf_file(REPOSITORIES[model])
+
+
+class EmbeddedModels:
+    def __init__(self, lifeline: Lifeline) -> None:
+        self._lifeline = lifeline
+        self._key = secrets.token_hex(16)
+        self._running: dict[str, tuple[asyncio.subprocess.Process, str]] = {}
+        # One call takes every core.
+        self._turn = asyncio.Lock()
+        self._http = httpx.AsyncClient(
+            headers={"Authorization": f"Bearer {self._key}"}, timeout=1800, trust_env=False
+        )
+
+    def check(self, model: str) -> None:
+        if model not in REPOSITORIES:
+            raise InputError(f"Unknown model {model!r}. {suggestion(model, REPOSITORIES)}")
+
+    def price(self, model: str) -> Price | None:
+        return Price(input=0, output=0)
+
+    def max_output_tokens(self, question: Question) -> int:
+        return LONG_OUTPUT_TOKENS if question.long else OUTPUT_TOKENS
+
+    async def send(self, question: Question) -> Reply:
+        async with self._turn:
+            address = await self._address(question.model)
+            try:
+                response = await self._http.post(
+                    f"{address}/v1/chat/completions", json=self._request(question)
+                )
+            except httpx.TransportError as error:
+                raise Retryable(f"llama.cpp stopped answering ({error!r})") from None
+        if response.is_error:
+            raise InfrastructureFailure(f"{question.model} refused a call: {response.text[:300]}")
+        body = response.json()
+        text = body["choices"][0]["message"]["content"] or ""
+        calls: list[RawCall] = []
+        if question.tools:
+            text, calls = prompted.read_calls(text)
+        return Reply(
+            text=text,
+            calls=calls,
+            mode="prompt" if question.tools else "native",
+            served_by=f"{REPOSITORIES[question.model]} (Q8_0)",
+            input_tokens=body["usage"]["prompt_tokens"],
+            output_tokens=body["usage"]["completion_tokens"],
+        )
+
+    def _request(self, question: Question) -> Json:
+        messages, shape = question.messages, question.shape
+        if question.tools:
+            functions = [tool["function"] for tool in question.tools]
+            messages = prompted.with_tools(messages, signatures.listing(functions))
+            shape = signatures.reply_shape(functions, may_decline=not question.expects_call)
+        request: Json = {
+            "messages": messages,
+            "temperature": question.temperature,
+            "max_tokens": self.max_output_tokens(question),
+            "seed": int(fraction(question) * 2**31),
+        }
+        if shape:
+            request["response_format"] = {"type": "json_schema", "json_schema": {"schema": shape}}
+        return request
+
+    async def _address(self, model: str) -> str:
+        if model not in self._running or self._running[model][0].returncode is not None:
+            log = self._lifeline.scratch / "llama.log"
+            with log.open("wb") as errors:
+                process = await asyncio.create_subprocess_exec(
+                    *(sys.executable, "-P", Path(__file__).with_name("llama_server.py")),
+                    download(model),
+                    stdin=asyncio.subprocess.PIPE,
+                    stdout=asyncio.subprocess.PIPE,
+                    stderr=errors,
+                    env={**os.environ, **self._lifeline.env},
+                    start_new_session=True,
+                )
+            assert process.stdin and process.stdout
+            process.stdin.write(f"{self._key}\n".encode())
+            address = (await process.stdout.readline()).decode().strip()
+            self._running[model] = (process, address)
+            if not address.startswith("http"):
+                raise InputError(
+                    f"llama.cpp could not load {download(model)}. Delete that file to convert it "
+                    "again, or name a model with --model.\n"
+                    f"{log.read_text(errors='replace')[-600:]}"
+                )
+        return self._running[model][1]
+
+    async def close(self) -> None:
+        await self._http.aclose()
+        for process, _ in self._running.values():
+            with suppress(ProcessLookupError):
+                process.kill()
+            await process.wait()

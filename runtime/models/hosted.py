@@ -1,0 +1,160 @@
+"""Models behind an API, through LiteLLM."""
+
+import os
+import re
+import time
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+import litellm
+
+from goldcall.runtime.models import prompted
+from goldcall.runtime.models.messages import Question, RawCall, Reply, Retryable
+from goldcall.schemas.config import Price
+from goldcall.schemas.errors import InfrastructureFailure, InputError
+from goldcall.schemas.records import Json, to_json
+
+litellm.suppress_debug_info = True
+
+# Room for a model that reasons before it answers.
+OUTPUT_TOKENS, LONG_OUTPUT_TOKENS = 4096, 16384
+_UNSUPPORTED = re.compile(r"(?i)support|not (allowed|enabled|available)|requires|unknown|unrecogni")
+_FEATURE = re.compile(r"(?i)tool|function|response_format|json.schema")
+_UNKNOWN_MODEL = re.compile(r"(?i)(invalid|unknown) model|model.{0,80}(not found|not exist)")
+
+
+def _keyless_endpoint(model: str) -> bool:
+    """An OpenAI-compatible server of the user's own often needs no key."""
+    custom = os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_BASE")
+    return model.startswith("openai/") and bool(custom) and not os.environ.get("OPENAI_API_KEY")
+
+
+class HostedModels:
+    def __init__(self, timeout_seconds: float) -> None:
+        self._timeout = timeout_seconds
+        self._prompt_only: set[tuple[str, bool]] = set()
+
+    def check(self, model: str) -> None:
+        try:
+            litellm.get_llm_provider(model)
+        except Exception:
+            raise InputError(
+                f"Unknown model {model!r}. Name it as PROVIDER/MODEL, such as openai/gpt-5, "
+                "anthropic/claude-sonnet-4-5 or ollama_chat/qwen3."
+            ) from None
+        needs = litellm.validate_environment(model)
+        keys = [name for name in needs["missing_keys"] if name.endswith("KEY")]
+        if keys and not needs["keys_in_environment"] and not _keyless_endpoint(model):
+            raise InputError(f"{model} needs a key. Set {' or '.join(keys)} and run again.")
+
+    @staticmethod
+    def _facts(model: str) -> Json:
+        # The bundled table only: get_model_info would call some providers.
+        costs = litellm.model_cost
+        return dict(costs.get(model) or costs.get(model.partition("/")[2]) or {})
+
+    def price(self, model: str) -> Price | None:
+        facts = self._facts(model)
+        if "input_cost_per_token" not in facts:
+            return None
+        return Price(
+            input=facts["input_cost_per_token"] * 1e6,
+            output=facts.get("output_cost_per_token", 0) * 1e6,
+        )
+
+    def max_output_tokens(self, question: Question) -> int:
+        wanted = LONG_OUTPUT_TOKENS if question.long else OUTPUT_TOKENS
+        # A model that we know nothing of may have a small context.
+        return min(wanted, self._facts(question.model).get("max_output_tokens") or OUTPUT_TOKENS)
+
+    async def send(self, question: Question) -> Reply:
+        feature = (question.model, bool(question.tools))
+        native = feature not in self._prompt_only
+        try:
+            response = await litellm.acompletion(**self._request(question, native))
+        except Exception as error:
+            status, message = getattr(error, "status_code", 500), str(error)[:500]
+            lacking = _UNSUPPORTED.search(message) and _FEATURE.search(message)
+            if native and lacking and status in (400, 404, 422, 500, 501):
+                self._prompt_only.add(feature)
+                return await self.send(question)
+            raise _classified(question.model, status, message, error) from None
+        return _reply(question, response, native)
+
+    def _request(self, question: Question, native: bool) -> Json:
+        request: Json = {
+            "model": question.model,
+            "messages": question.messages,
+            "temperature": question.temperature,
+            "max_tokens": self.max_output_tokens(question),
+            "timeout": self._timeout,
+            # LiteLLM's own retries differ by provider, and some ignore Retry-After.
+            "max_retries": 0,
+            "drop_params": True,
+        }
+        if _keyless_endpoint(question.model):
+            request["api_key"] = "none"
+        if question.tools and native:
+            request["tools"] = question.tools
+        elif question.tools:
+            listing = "\n".join(to_json(tool["function"]) for tool in question.tools)
+            request["messages"] = prompted.with_tools(question.messages, listing)
+        elif question.shape and native:
+            schema = {"name": question.shape["title"], "schema": question.shape, "strict": True}
+            request["response_format"] = {"type": "json_schema", "json_schema": schema}
+        elif question.shape:
+            request["messages"] = prompted.with_shape(question.messages, question.shape)
+        # `drop_params` would drop these in silence; allowed, they are refused aloud.
+        request["allowed_openai_params"] = [k for k in ("tools", "response_format") if k in request]
+        return request
+
+    async def close(self) -> None:
+        await litellm.close_litellm_async_clients()  # type: ignore[no-untyped-call]
+
+
+def _reply(question: Question, response: Any, native: bool) -> Reply:
+    if not response.choices:
+        raise Retryable("the reply had no choices")
+    choice = response.choices[0]
+    text = choice.message.content or ""
+    calls = [
+        RawCall(name=call.function.name or "", arguments=call.function.arguments or "")
+        for call in choice.message.tool_calls or []
+    ]
+    if choice.finish_reason == "length" and not text and not calls:
+        raise InfrastructureFailure(f"{question.model} used all its output tokens on reasoning")
+    if question.tools and not native:
+        text, calls = prompted.read_calls(text)
+    usage = getattr(response, "usage", None)
+    return Reply(
+        text=text.encode(errors="replace").decode(),
+        calls=calls,
+        mode="native" if native else "prompt",
+        served_by=response.model or question.model,
+        input_tokens=getattr(usage, "prompt_tokens", 0) or 0,
+        output_tokens=getattr(usage, "completion_tokens", 0) or 0,
+    )
+
+
+def _classified(model: str, status: int, message: str, error: Exception) -> Exception:
+    if status in (401, 403):
+        return InputError(f"{model} refused the key. Check the key and its rights.\n{message}")
+    if status == 404 or (status == 400 and _UNKNOWN_MODEL.search(message)):
+        return InputError(f"The provider has no model {model}. Check its name.\n{message}")
+    if status in (408, 409, 429) or status >= 500:
+        return Retryable(message, _retry_after(error))
+    return InfrastructureFailure(f"{model} refused a call: {message}")
+
+
+def _retry_after(error: Exception) -> float | None:
+    headers = getattr(error, "litellm_response_headers", None) or getattr(
+        getattr(error, "response", None), "headers", {}
+    )
+    value = {str(name).lower(): text for name, text in headers.items()}.get("retry-after", "")
+    try:
+        return float(value)
+    except ValueError:
+        try:
+            return parsedate_to_datetime(value).timestamp() - time.time()
+        except ValueError:
+            return None

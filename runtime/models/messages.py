@@ -1,0 +1,57 @@
+"""What is asked of a model, and what comes back."""
+
+from typing import Literal, Protocol
+
+from goldcall.schemas.config import Price
+from goldcall.schemas.records import Json, Record
+
+Role = Literal["writer", "generator", "judge", "panel"]
+
+
+class Question(Record):
+    role: Role
+    model: str
+    messages: list[Json]
+    tools: list[Json] = []
+    shape: Json | None = None
+    """The JSON Schema of the reply, for roles that call no tools."""
+    temperature: float = 0.7
+    trial: str = ""
+    """Tells apart repeated askings of one prompt, each of which gets its own answer."""
+    long: bool = False
+    expects_call: bool = False
+    """The embedded model is then held to a call: left free, it mostly repeats the request."""
+
+
+class RawCall(Record):
+    name: str
+    arguments: str
+
+
+class Reply(Record):
+    text: str
+    calls: list[RawCall] = []
+    mode: Literal["native", "prompt"]
+    served_by: str
+    input_tokens: int
+    output_tokens: int
+    usd: float | None = None
+
+
+class Retryable(Exception):
+    def __init__(self, message: str, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class Provider(Protocol):
+    def check(self, model: str) -> None:
+        """Raise InputError if the model cannot be used, without calling it."""
+
+    def price(self, model: str) -> Price | None: ...
+
+    def max_output_tokens(self, question: Question) -> int: ...
+
+    async def send(self, question: Question) -> Reply: ...
+
+    async def close(self) -> None: ...

@@ -1,0 +1,75 @@
+"""Tool calls and JSON through the prompt, for models that have neither natively."""
+
+import json
+import re
+from typing import Any
+
+from goldcall.runtime.models.messages import RawCall
+from goldcall.runtime.prompts import render
+from goldcall.schemas.records import Json, to_json
+
+MAX_OBJECT_STARTS = 20
+
+
+def with_tools(messages: list[Json], listing: str) -> list[Json]:
+    """The conversation with its tools, calls and results all as plain text."""
+    system = "\n".join(each["content"] for each in messages if each["role"] == "system")
+    plain = render("call_through_prompt", tools=listing, instructions=system)
+    for message in messages:
+        if message["role"] == "system":
+            continue
+        role, content = message["role"], message["content"]
+        if message.get("tool_calls"):
+            functions = [call["function"] for call in message["tool_calls"]]
+            calls = [
+                {"tool": each["name"], "arguments": json.loads(each["arguments"].strip() or "{}")}
+                for each in functions
+            ]
+            content = to_json({"calls": calls})
+        elif role == "tool":
+            role = "user"
+        if plain[-1]["role"] == role:
+            plain[-1]["content"] += f"\n{content}"
+        else:
+            plain.append({"role": role, "content": content})
+    return plain
+
+
+def with_shape(messages: list[Json], shape: Json) -> list[Json]:
+    *earlier, last = messages
+    demand = f"Reply with one JSON object that fits this schema:\n{to_json(shape)}"
+    return [*earlier, {**last, "content": f"{last['content']}\n\n{demand}"}]
+
+
+def find_object(text: str) -> Any:
+    """The first JSON object in a reply that may wrap it in prose or a fence."""
+    for start in list(re.finditer(r"\{", text))[:MAX_OBJECT_STARTS]:
+        try:
+            return json.JSONDecoder().raw_decode(text, start.start())[0]
+        except (ValueError, RecursionError):
+            continue
+    return None
+
+
+def read_calls(text: str) -> tuple[str, list[RawCall]]:
+    """A reply's words and calls. A call that is cut off still counts as an attempt to call."""
+    found = find_object(text)
+    if isinstance(found, dict) and isinstance(found.get("calls"), list):
+        calls = [_raw_call(each) for each in found["calls"]]
+        return str(found.get("no_call") or ""), calls
+    if re.search(r'"(calls|tool)"\s*:', text):
+        if isinstance(found, dict) and "tool" in found and '"calls"' not in text:
+            return "", [_raw_call(found)]
+        named = re.search(r'"tool"\s*:\s*"([^"]*)"', text)
+        return "", [RawCall(name=named[1] if named else "", arguments=f"cut off: {text}")]
+    if isinstance(found, dict) and isinstance(found.get("no_call"), str):
+        return found["no_call"], []
+    return text, []
+
+
+def _raw_call(entry: Any) -> RawCall:
+    if not isinstance(entry, dict):
+        return RawCall(name="", arguments=json.dumps(entry))
+    return RawCall(
+        name=str(entry.get("tool", "")), arguments=json.dumps(entry.get("arguments", {}))
+    )

@@ -1,0 +1,1 @@
+"""MCP servers: installing, starting and running them in isolation."""

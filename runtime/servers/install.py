@@ -1,0 +1,81 @@
+"""Install a server from its lock file, once, into an environment of its own."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from filelock import FileLock
+from uv import find_uv_bin
+
+from goldcall.runtime.folders import cache_folder
+from goldcall.runtime.lifeline import Lifeline
+from goldcall.schemas.errors import InfrastructureFailure
+from goldcall.schemas.records import digest
+from goldcall.schemas.servers import Server
+
+LOCK_FILES = ("requirements.txt", "package.json", "package-lock.json")
+INSTALL_SECONDS = 900
+
+
+def lock_files(server: Server) -> list[Path]:
+    if not server.options.install:
+        return []
+    folder = server.folder / server.options.install
+    return [folder / name for name in LOCK_FILES if (folder / name).is_file()]
+
+
+def lacks_node(server: Server) -> bool:
+    needs_node = any(file.name == "package.json" for file in lock_files(server))
+    return needs_node and not (shutil.which("node") and shutil.which("npm"))
+
+
+def install(server: Server, lifeline: Lifeline) -> Path:
+    locks = lock_files(server)
+    if not locks:
+        raise InfrastructureFailure(f"goldcall.install holds none of {', '.join(LOCK_FILES)}")
+    # A virtual environment breaks with the interpreter that it was made from.
+    key = digest([file.read_text() for file in locks], sys.base_prefix)[:12]
+    target = cache_folder("servers") / f"{server.slug}-{key}"
+    with FileLock(f"{target}.lock"):
+        if (target / "installed").exists():
+            return target
+        print(f"Installing server {server.slug} (once)", file=sys.stderr)
+        shutil.rmtree(target, ignore_errors=True)
+        target.mkdir()
+        if locks[0].name == "requirements.txt":
+            uv = find_uv_bin()
+            steps = [
+                [uv, "venv", "--python", sys.executable, "."],
+                [uv, "pip", "sync", "--python", "bin/python", "--compile-bytecode", str(locks[0])],
+            ]
+        else:
+            for file in locks:
+                shutil.copyfile(file, target / file.name)
+            steps = [["npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund"]]
+        for step in steps:
+            run_step(step, target, {**os.environ, **lifeline.env}, INSTALL_SECONDS)
+        (target / "installed").touch()
+    return target
+
+
+def run_step(command: list[str], folder: Path, env: dict[str, str], seconds: float) -> None:
+    name = Path(command[0]).name
+    try:
+        subprocess.run(
+            command,
+            cwd=folder,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            check=True,
+            timeout=seconds,
+        )
+    except subprocess.CalledProcessError as error:
+        tail = error.stderr.decode(errors="replace")[-600:].strip()
+        raise InfrastructureFailure(f"{name} exited with {error.returncode}: {tail}") from None
+    except subprocess.TimeoutExpired:
+        raise InfrastructureFailure(f"{name} did not finish in {seconds:g} s") from None
+    except OSError as error:
+        raise InfrastructureFailure(f"{name} could not be run: {error.strerror}") from None

@@ -1,0 +1,50 @@
+"""See a server's state through its own tools, for state that is in no file of the workspace."""
+
+import re
+
+from goldcall.runtime.servers.session import Session
+from goldcall.schemas.items import Call
+from goldcall.schemas.servers import Tool
+
+MAX_OBSERVERS = 8
+READS = re.compile(r"(list|get|read|search|find|show|describe|view|count|open|look ?up)\b")
+WRITES = re.compile(
+    r"(create|add|append|write|save|insert|delete|remove|update|set|edit|move|rename|put|post"
+    r"|send|cancel|drop|clear|reset|mark) "
+)
+FOLDER_PARAMETER = re.compile(r"(?i)(repo|dir|folder|root|project)")
+
+
+def name_words(name: str) -> str:
+    """`getUserName`, `get_user_name` and `get-user.name` all give "get user name"."""
+    return " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[^\W_A-Z]+", name)).lower()
+
+
+def is_write(tool: Tool) -> bool:
+    if tool.read_only is not None:
+        return not tool.read_only
+    # With no hint, `add_note` is taken to write, and a bare `add` may be arithmetic.
+    return bool(WRITES.match(name_words(tool.name)))
+
+
+def observers(tools: list[Tool], writes: list[Call], root: str) -> list[Call]:
+    """Reads that need no arguments but those of the writes."""
+    found: dict[str, Call] = {}
+    for tool in tools:
+        reads = tool.read_only if tool.read_only is not None else READS.match(name_words(tool.name))
+        if not (reads and tool.runnable):
+            continue
+        for write in writes:
+            known = {name: root for name in tool.required if FOLDER_PARAMETER.match(name)}
+            known |= {name: v for name, v in write.arguments.items() if name in tool.required}
+            if len(known) == len(tool.required) and tool.name != write.tool:
+                call = Call(server=tool.server, tool=tool.name, arguments=known)
+                found[str(call)] = call
+    return sorted(found.values(), key=lambda call: -len(call.arguments))[:MAX_OBSERVERS]
+
+
+async def observe(session: Session, reads: list[Call]) -> dict[str, str]:
+    seen = await session.read_resources()
+    for call in reads:
+        seen[str(call)], _ = await session.call(call.tool, call.arguments)
+    return seen

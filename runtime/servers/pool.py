@@ -1,0 +1,122 @@
+"""Every execution goes through here: the ledger, what may run, and retries."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from goldcall.runtime.ledger import Ledger
+from goldcall.runtime.lifeline import Lifeline
+from goldcall.runtime.secrets import Secrets
+from goldcall.runtime.servers.clock import can_freeze
+from goldcall.runtime.servers.entries import secret_values
+from goldcall.runtime.servers.runner import Runner
+from goldcall.schemas.config import Limits
+from goldcall.schemas.errors import InfrastructureFailure
+from goldcall.schemas.items import Call
+from goldcall.schemas.records import Record, digest
+from goldcall.schemas.servers import Result, Run, Server, Tool, Tools, World
+
+TRIES = 2
+# After so many failed executions in a row, a tool is not waited for again in this run.
+FAILURES_TO_GIVE_UP = 3
+
+
+class Attempt(Record):
+    """Marks a write that cannot be undone as started."""
+
+    owner: str
+
+
+class Servers:
+    def __init__(
+        self, servers: list[Server], limits: Limits, ledger: Ledger, lifeline: Lifeline
+    ) -> None:
+        secrets = Secrets(value for server in servers for value in secret_values(server))
+        self.runners = {s.name: Runner(s, limits, lifeline, secrets) for s in servers}
+        self.tools: Tools = {}
+        self.slots = asyncio.Semaphore(max(2, os.cpu_count() or 1) * 2)
+        self._ledger = ledger
+        self._identity: dict[str, str] = {}
+        self._failures: dict[str, list[InfrastructureFailure]] = {}
+
+    def register(self, name: str, tools: list[Tool], fingerprint: str) -> None:
+        runner = self.runners[name]
+        runner.tools = tools
+        self.tools |= {tool.id: tool for tool in tools}
+        self._identity[name] = digest(runner.server.entry, can_freeze(runner.server), fingerprint)
+
+    async def run(self, calls: list[Call], world: World, trial: int = 0) -> Run:
+        """Run the calls in order. Those on one server share a session."""
+        results: dict[int, Result] = {}
+        states = []
+        for name in sorted({call.server for call in calls}):
+            places = [place for place, call in enumerate(calls) if call.server == name]
+            run = await self._run_on(name, [calls[place].bare() for place in places], world, trial)
+            results.update(zip(places, run.results, strict=True))
+            states.append(run.state)
+        return Run(results=[results[place] for place in range(len(calls))], state="".join(states))
+
+    async def _run_on(self, name: str, calls: list[Call], world: World, trial: int) -> Run:
+        tools = [self.tools[call.tool_id] for call in calls]
+        if not all(tool.runnable for tool in tools):
+            raise PermissionError(f"a check tried to run a tool of {name!r} that is not allowed")
+        question = {
+            "server": self._identity[name],
+            "calls": calls,
+            "world": world,
+            "trial": trial,
+            # Servers drift, so a rebuild does not trust the results of an earlier build.
+            "build": self._ledger.build,
+        }
+        repeatable = all(tool.repeatable for tool in tools)
+
+        async def execute() -> Run:
+            if not repeatable:
+                await self._claim(question, calls)
+            return await self._with_retries(tools, calls, world, trial)
+
+        return await self._ledger.once("execution", question, Run, execute)
+
+    async def _claim(self, question: dict[str, object], calls: list[Call]) -> None:
+        mine = Attempt(owner=os.urandom(8).hex())
+
+        async def start() -> Attempt:
+            return mine
+
+        if await self._ledger.once("attempt", question, Attempt, start) != mine:
+            raise InfrastructureFailure(
+                f"{calls[0].tool_id} was started before and may have written; it is not run again"
+            )
+
+    async def _with_retries(
+        self, tools: list[Tool], calls: list[Call], world: World, trial: int
+    ) -> Run:
+        failures = self._failures.setdefault(digest([tool.id for tool in tools]), [])
+        if len(failures) >= FAILURES_TO_GIVE_UP:
+            raise failures[-1]
+        read_only = all(tool.read_only for tool in tools)
+        for _ in range(TRIES if all(tool.repeatable for tool in tools) else 1):
+            try:
+                async with self.slots:
+                    run = await self.runners[tools[0].server].run(
+                        calls, world, trial, read_only=read_only
+                    )
+            except InfrastructureFailure as error:
+                failure = error
+            else:
+                failures.clear()
+                return run
+        failures.append(failure)
+        raise failure
+
+
+@asynccontextmanager
+async def open_servers(
+    servers: list[Server], limits: Limits, ledger: Ledger, lifeline: Lifeline
+) -> AsyncIterator[Servers]:
+    pool = Servers(servers, limits, ledger, lifeline)
+    try:
+        yield pool
+    finally:
+        await asyncio.gather(*(runner.close() for runner in pool.runners.values()))

@@ -1,0 +1,176 @@
+"""Runs calls on one server, each execution from fresh state."""
+
+import asyncio
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
+from pathlib import Path
+
+from goldcall.runtime.lifeline import Lifeline
+from goldcall.runtime.secrets import Secrets
+from goldcall.runtime.servers import workspace
+from goldcall.runtime.servers.clock import can_freeze, clock_env
+from goldcall.runtime.servers.entries import expand
+from goldcall.runtime.servers.install import install, run_step
+from goldcall.runtime.servers.observers import observe, observers
+from goldcall.runtime.servers.session import Launch, Session
+from goldcall.runtime.volatile import masked, shows_real_date
+from goldcall.schemas.config import Limits
+from goldcall.schemas.errors import InfrastructureFailure
+from goldcall.schemas.items import Call
+from goldcall.schemas.records import digest
+from goldcall.schemas.servers import Result, Run, Server, Tool, World
+
+READERS_KEPT = 3
+FILES_LISTED = 60
+
+
+class Runner:
+    def __init__(
+        self, server: Server, limits: Limits, lifeline: Lifeline, secrets: Secrets
+    ) -> None:
+        self.server = server
+        self.tools: list[Tool] = []
+        self._limits, self._lifeline, self._secrets = limits, lifeline, secrets
+        self._seed = lifeline.scratch / "seeds" / server.slug
+        self._variables: dict[str, str] = {}
+        self._readers: dict[tuple[World, int], tuple[Session, str, AsyncExitStack]] = {}
+        self._reading = asyncio.Lock()
+        # Without a workspace all sessions share one state, so they take turns.
+        self._shared_state = nullcontext() if server.has_workspace else asyncio.Lock()
+        self._needs_reset = True
+        self._next_call = 0.0
+
+    async def prepare(self) -> None:
+        try:
+            if self.server.options.install:
+                folder = await asyncio.to_thread(install, self.server, self._lifeline)
+                self._variables["install"] = str(folder)
+            if self.server.has_workspace:
+                await asyncio.to_thread(workspace.make_seed, self.server, self._seed)
+        except InfrastructureFailure as error:
+            message = f"server {self.server.name!r} could not be set up: {error}"
+            raise InfrastructureFailure(self._secrets.hide(message)) from None
+
+    def seed_files(self) -> list[str]:
+        paths = (path.relative_to(self._seed) for path in self._seed.rglob("*") if path.is_file())
+        return sorted(str(path) for path in paths if ".git" not in path.parts)[:FILES_LISTED]
+
+    @asynccontextmanager
+    async def session(self, world: World) -> AsyncIterator[Session]:
+        """A new process, or connection, on a new copy of the seed."""
+        folder = Path(tempfile.mkdtemp(dir=self._lifeline.scratch))
+        launch = Launch(
+            server=self.server,
+            folder=folder,
+            variables={**self._variables, "workspace": str(folder / "workspace")},
+            env=clock_env(self.server, world) | self._lifeline.env,
+            limits=self._limits,
+            secrets=self._secrets,
+        )
+        async with AsyncExitStack() as stack:
+            stack.callback(shutil.rmtree, folder, ignore_errors=True)
+            if self.server.has_workspace:
+                await asyncio.to_thread(workspace.fresh_copy, self._seed, launch.workspace, world)
+            session = Session(launch)
+            stack.push_async_callback(session.close)
+            await session.started()
+            yield session
+
+    async def run(self, calls: list[Call], world: World, trial: int, *, read_only: bool) -> Run:
+        async with self._shared_state:
+            await self.reset()
+            if read_only:
+                run = await self._read(calls, world, trial)
+            else:
+                self._needs_reset = True
+                await self._drop_readers_of_shared_state()
+                async with self.session(world) as session:
+                    run = await self._write(session, calls)
+        return Run(results=[self._with_clock(each, world) for each in run.results], state=run.state)
+
+    def _with_clock(self, result: Result, world: World) -> Result:
+        frozen = can_freeze(self.server)
+        # A commit's hash holds the time without showing it.
+        stamped = not frozen and result.changed and masked(result.text) != result.text
+        real = stamped or shows_real_date(result.text, world.now if frozen else None)
+        return result.model_copy(update={"frozen": frozen, "real_clock": real})
+
+    async def reset(self, *, force: bool = False) -> None:
+        if self.server.options.reset and (force or self._needs_reset):
+            await self._drop_readers_of_shared_state()
+            command = [expand(part, self._variables) for part in self.server.options.reset]
+            env = {**os.environ, **self._lifeline.env}
+            try:
+                await asyncio.to_thread(
+                    run_step, command, self.server.folder, env, self._limits.start_seconds
+                )
+            except InfrastructureFailure as error:
+                message = f"server {self.server.name!r} could not be reset: {error}"
+                raise InfrastructureFailure(self._secrets.hide(message)) from None
+            self._needs_reset = False
+
+    async def _drop_readers_of_shared_state(self) -> None:
+        if not self.server.has_workspace:
+            await self.close()
+
+    async def files(self, session: Session) -> str:
+        if not self.server.has_workspace:
+            return ""
+        return await asyncio.to_thread(workspace.state_of, session.launch.workspace)
+
+    async def _call(self, session: Session, call: Call) -> Result:
+        if rate := self.server.options.calls_per_minute:
+            start = max(self._next_call, time.monotonic())
+            self._next_call = start + 60 / rate
+            await asyncio.sleep(start - time.monotonic())
+        text, is_error = await session.call(call.tool, call.arguments)
+        return Result(text=text, is_error=is_error)
+
+    async def _read(self, calls: list[Call], world: World, trial: int) -> Run:
+        # Each trial has its own process, so that what differs between processes shows.
+        key = (world, trial)
+        async with self._reading:
+            if key in self._readers:
+                session, files, stack = self._readers.pop(key)
+            else:
+                if len(self._readers) >= READERS_KEPT:
+                    await self._readers.pop(next(iter(self._readers)))[2].aclose()
+                stack = AsyncExitStack()
+                session = await stack.enter_async_context(self.session(world))
+                files = await self.files(session)
+            async with stack:
+                results = [await self._call(session, call) for call in calls]
+                # A tool that claims to only read may be wrong; then its server is not kept.
+                if await self.files(session) == files:
+                    self._readers[key] = (session, files, stack.pop_all())
+        return Run(results=results, state="")
+
+    async def _write(self, session: Session, calls: list[Call]) -> Run:
+        reads = observers(self.tools, calls, self.server.root)
+
+        async def look() -> dict[str, str]:
+            return {name: masked(text) for name, text in (await observe(session, reads)).items()}
+
+        first, seen = await look(), await look()
+        # What differs between two looks with no write between them shows nothing.
+        unsteady = {name for name in seen if first.get(name) != seen[name]}
+        start = files = await self.files(session)
+        results = []
+        for call in calls:
+            result = await self._call(session, call)
+            files_after, seen_after = await self.files(session), await look()
+            shown = any(seen.get(n) != seen_after.get(n) for n in {*seen, *seen_after} - unsteady)
+            results.append(result.model_copy(update={"changed": files_after != files or shown}))
+            files, seen = files_after, seen_after
+        if not any(result.changed for result in results):
+            return Run(results=results, state="")
+        steady = {name: text for name, text in seen.items() if name not in unsteady}
+        return Run(results=results, state=files if files != start else digest(steady))
+
+    async def close(self) -> None:
+        while self._readers:
+            await self._readers.popitem()[1][2].aclose()

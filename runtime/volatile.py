@@ -1,0 +1,30 @@
+"""Mask the parts of a result that differ from run to run: times, fresh ids and hashes."""
+
+import re
+from datetime import UTC, datetime, timedelta
+
+_MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
+_CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?(?:Z|UTC|GMT)?(?:[+-]\d\d:?\d\d)?)"
+_PATTERNS = {
+    "<id>": r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b[0-9a-f]{24,64}\b",
+    "<time>": rf"\b\d{{4}}-\d\d-\d\d(?:[T ]{_CLOCK})?|\b\w{{3}} {_MONTH} +\d\d? \d{{4}} {_CLOCK}"
+    r"|\b\d\d:\d\d:\d\d(?:\.\d+)?|\b1\d{9}(?:\d{3})?(?:\.\d+)?\b"
+    r"|\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day\b",
+    "<duration>": r"\b\d+(?:\.\d+)? ?ms\b",
+}
+
+
+def masked(text: str) -> str:
+    for mask, pattern in _PATTERNS.items():
+        text = re.sub(pattern, mask, text)
+    return text
+
+
+def shows_real_date(text: str, frozen_at: datetime | None) -> bool:
+    """libfaketime leaves some clocks running, such as a file's time of creation."""
+    today = datetime.now(UTC)
+    if frozen_at and abs(today - frozen_at) < timedelta(days=3):
+        return False
+    # Somewhere on Earth it is already tomorrow, or still yesterday.
+    days = [today + timedelta(days=shift) for shift in (-1, 0, 1)]
+    return any(f"{day:{form}}" in text for day in days for form in ("%Y-%m-%d", "%b %d %Y"))

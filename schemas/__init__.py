@@ -1,0 +1,1 @@
+"""Records, config, Arrow schemas and the expectations that a release must meet."""

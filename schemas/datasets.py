@@ -1,0 +1,57 @@
+"""Items as files hold them: plain ones, or the rows of a release."""
+
+import json
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, field_validator
+
+from goldcall.schemas.config import Timezone
+from goldcall.schemas.records import Json
+from goldcall.schemas.servers import Tool, Tools
+
+
+class _Lenient(BaseModel):
+    model_config = ConfigDict(extra="ignore", coerce_numbers_to_str=True)
+
+    @field_validator("arguments", "gold", mode="before", check_fields=False)
+    @classmethod
+    def _from_json_text(cls, value: Any) -> Any:
+        try:
+            return json.loads(value) if isinstance(value, str) else value
+        except RecursionError:
+            raise ValueError("nested too deeply") from None
+
+
+class StoredCall(_Lenient):
+    server: str = ""
+    tool: str
+    arguments: Json = {}
+    result: str = ""
+    digest: str = ""
+    volatile: bool = False
+
+
+class StoredItem(_Lenient):
+    """A plain item, with those columns of a release that `verify` uses."""
+
+    id: str
+    request: str
+    gold: list[StoredCall]
+    context: str = ""
+    now: datetime | None = None
+    timezone: Timezone | None = None
+    tools: list[Tool] = []
+    mounted: list[str] = []
+    alternatives: list[list[StoredCall]] = []
+    checks: list[str] = []
+
+
+@dataclass(frozen=True)
+class Dataset:
+    items: list[StoredItem]
+    release: Path | None = None
+    manifest: Json = field(default_factory=dict)
+    tools: Tools = field(default_factory=dict)

@@ -1,0 +1,25 @@
+"""The failures that are not a model's mistake or a tool's refusal."""
+
+
+class GoldcallError(Exception):
+    """A failure whose message is written for the user."""
+
+
+class InputError(GoldcallError):
+    """Bad usage or input. The message names the place and the fix."""
+
+
+class ReleaseBlocked(GoldcallError):
+    """The quality gate refused the items, so no release was written."""
+
+
+class Parked(Exception):
+    """A call has no answer yet. Its candidate waits for a later run and gets no label."""
+
+
+class InfrastructureFailure(Parked):
+    """A provider or server failed for reasons that say nothing about the candidate."""
+
+
+class BudgetSpent(Parked):
+    """The call would pass the spend cap or the time limit."""

@@ -1,0 +1,232 @@
+"""Candidates, and what they end as: items or rejects."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Literal
+
+from goldcall.schemas.records import Json, Record, to_json
+
+
+class Kind(StrEnum):
+    SINGLE = "single"
+    MULTIPLE = "multiple"
+    PARALLEL = "parallel"
+    PARALLEL_MULTIPLE = "parallel_multiple"
+    NO_TOOL = "no_tool"
+    OTHER_TOOL = "other_tool"
+    BEYOND_CAPABILITY = "beyond_capability"
+    MISSING_INFO = "missing_info"
+
+    @property
+    def wants_call(self) -> bool:
+        return self not in (Kind.NO_TOOL, Kind.BEYOND_CAPABILITY, Kind.MISSING_INFO)
+
+
+class Difficulty(StrEnum):
+    EASY = "easy"
+    MEDIUM = "medium"
+    HARD = "hard"
+
+    @property
+    def rank(self) -> int:
+        return list(Difficulty).index(self)
+
+
+class Check(StrEnum):
+    WORDING = "wording"
+    SCHEMA = "schema"
+    GROUNDING = "grounding"
+    EXECUTION = "execution"
+    EFFECT = "effect"
+    BRIEF = "brief"
+    ROUND_TRIP = "round_trip"
+    CONTENT = "content"
+    CONSTRUCTION = "construction"
+    REFUTATION = "refutation"
+    PANEL = "panel"
+
+
+class Reason(StrEnum):
+    MALFORMED = "malformed"
+    NAMES_TOOL = "names_tool"
+    TEMPLATED = "templated"
+    OFF_BRIEF = "off_brief"
+    NO_CALL = "no_call"
+    UNKNOWN_TOOL = "unknown_tool"
+    SCHEMA = "schema"
+    NOT_RUNNABLE = "not_runnable"
+    UNGROUNDED = "ungrounded"
+    UNUSED_CONSTRAINT = "unused_constraint"
+    TOOL_ERROR = "tool_error"
+    NO_EFFECT = "no_effect"
+    VOLATILE = "volatile"
+    DEPENDENT_CALLS = "dependent_calls"
+    WRONG_KIND = "wrong_kind"
+    ROUND_TRIP = "round_trip"
+    AMBIGUOUS = "ambiguous"
+    CONTENT = "content"
+    ANSWERABLE = "answerable"
+    NEEDS_REVIEW = "needs_review"
+    REPLACED = "replaced"
+    DUPLICATE = "duplicate"
+    DRIFT = "drift"
+    CHECKSUM = "checksum"
+    NOT_RUN = "not_run"
+    INFRASTRUCTURE = "infrastructure"
+    BUDGET = "budget"
+    WAITING = "waiting"
+
+
+class Fault(Record):
+    """Why a check did not pass. `needs_review` means that only a judge could settle it."""
+
+    reason: Reason
+    detail: str
+
+    @property
+    def is_doubt(self) -> bool:
+        return self.reason is Reason.NEEDS_REVIEW
+
+
+class Call(Record):
+    server: str
+    tool: str
+    arguments: Json
+
+    @property
+    def tool_id(self) -> str:
+        return f"{self.server}/{self.tool}"
+
+    def with_arguments(self, arguments: Json) -> "Call":
+        return Call(server=self.server, tool=self.tool, arguments=arguments)
+
+    def bare(self) -> "Call":
+        return self.with_arguments(self.arguments)
+
+    def __str__(self) -> str:
+        arguments = ", ".join(f"{name}={to_json(value)}" for name, value in self.arguments.items())
+        return f"{self.tool}({arguments})"
+
+
+class GoldCall(Call):
+    result: str = ""
+    digest: str = ""
+    volatile: bool = False
+
+
+def show_calls(calls: "list[Call] | list[GoldCall]") -> str:
+    return "; ".join(map(str, calls)) or "no call"
+
+
+class Situation(Record):
+    """All that a model under test is told."""
+
+    request: str
+    context: str
+    now: datetime
+    timezone: str
+    mounted: list[str]
+
+
+class Step(Record):
+    """One event on a candidate's way, kept so that each outcome can be explained."""
+
+    stage: str
+    detail: str
+
+
+class Brief(Record):
+    """What a writer was asked to put into words. Without a judge, requests are held to it."""
+
+    goals: list[str]
+    facts: list[list[tuple[str, str]]]
+    cues: list[str]
+    vocabulary: str
+
+
+Source = Literal["answer_first", "request_first", "constructed"]
+
+
+class Draft(Situation):
+    """What candidates and items share."""
+
+    id: str
+    kind: Kind
+    source: Source
+    server: str
+    tool: str
+    domain: str
+    scenario_id: str
+    target_difficulty: Difficulty
+    brief: Brief | None = None
+    alternatives: list[list[Call]] = []
+    repair_rounds: int = 0
+    hardening_rounds: int = 0
+    trail: list[Step] = []
+
+    def noting(self, stage: str, detail: str) -> list[Step]:
+        return [*self.trail, Step(stage=stage, detail=detail)]
+
+
+class Candidate(Draft):
+    calls: list[Call] = []
+    """The answer that the request was written for, where there is one."""
+
+
+class Item(Draft):
+    family: str
+    gold: list[GoldCall]
+    checks: list[Check]
+    unchecked: list[Check]
+    difficulty: Difficulty | None = None
+    pass_rate: float | None = None
+
+    @property
+    def calls(self) -> list[Call]:
+        return [call.bare() for call in self.gold]
+
+
+class WrittenRequest(Record):
+    request: str
+
+
+class Reject(Record):
+    id: str
+    kind: Kind
+    server: str
+    tool: str
+    scenario_id: str
+    request: str
+    stage: str
+    reason: Reason
+    detail: str
+    trail: list[Step]
+
+    @classmethod
+    def of(cls, draft: Draft, stage: str, fault: Fault) -> "Reject":
+        shared = {name: getattr(draft, name) for name in cls.model_fields if hasattr(draft, name)}
+        return cls(**shared, stage=stage, reason=fault.reason, detail=fault.detail)
+
+    @property
+    def is_parked(self) -> bool:
+        return self.reason in (Reason.INFRASTRUCTURE, Reason.BUDGET, Reason.WAITING)
+
+
+class Probe(Record):
+    item_id: str
+    model: str
+    trial: int
+    purpose: Literal["screening", "published"]
+    mode: str
+    calls: list[Call]
+    text: str
+    passed: bool
+    error: str
+
+
+class Outcome(Record):
+    """All that came of one cell of the grid."""
+
+    item: Item | None = None
+    rejects: list[Reject] = []
+    probes: list[Probe] = []

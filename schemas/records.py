@@ -1,0 +1,32 @@
+"""What all records share: strictness, and one stable way to hash them."""
+
+import hashlib
+import json
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+from pydantic_core import to_jsonable_python
+
+Json = dict[str, Any]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+def to_json(value: Any, *, sort: bool = False) -> str:
+    return json.dumps(value, ensure_ascii=False, sort_keys=sort, default=to_jsonable_python)
+
+
+def pretty_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=2) + "\n"
+
+
+def digest(*parts: Any) -> str:
+    """Ids, splits and ledger keys rest on this, so it must never change."""
+    return hashlib.sha256(to_json(parts, sort=True).encode(errors="replace")).hexdigest()[:24]
+
+
+def fraction(*parts: Any) -> float:
+    """A number in [0, 1) that is random across inputs and fixed for each."""
+    return int(digest(*parts)[:12], 16) / 16**12

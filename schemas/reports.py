@@ -1,0 +1,80 @@
+"""What the commands give back."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+from goldcall.schemas.items import Item, Probe, Reject
+from goldcall.schemas.records import Record
+from goldcall.schemas.scenarios import Scenario
+from goldcall.schemas.servers import CrawledServer
+
+Stop = Literal["quota", "no_progress", "no_scenarios", "rounds", "budget", "waiting"]
+
+
+class Account(Record):
+    """Model calls of one role. `usd` is None where the model's price is unknown."""
+
+    role: str
+    model: str
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    usd: float | None
+
+
+def total_usd(accounts: list[Account]) -> float | None:
+    costs = [account.usd for account in accounts]
+    return None if None in costs else round(sum(cost or 0 for cost in costs), 6)
+
+
+class Qualification(Record):
+    role: Literal["judge", "refuter"]
+    model: str
+    qualified: bool
+    detail: str
+
+
+class Harvest(Record):
+    """All that the loop made, ready to be assembled."""
+
+    now: datetime
+    servers: list[CrawledServer]
+    scenarios: list[Scenario]
+    items: list[Item]
+    rejects: list[Reject]
+    probes: list[Probe]
+    qualifications: list[Qualification]
+    accounts: list[Account]
+    served: dict[str, list[str]]
+    stop: Stop
+    rounds: int
+    unfilled: dict[str, int]
+
+
+class BuildResult(Record):
+    release: Path | None
+    """None when nothing was accepted, or calls are still waiting for answers."""
+    changed: bool
+    items: list[Item]
+    rejects: list[Reject]
+    servers: list[CrawledServer]
+    accounts: list[Account]
+    stop: Stop
+    unfilled: dict[str, int]
+
+
+class Estimate(Record):
+    servers: list[CrawledServer]
+    accounts: list[Account]
+
+
+class VerdictError(Record):
+    kind: str
+    detail: str
+
+
+class Verdict(Record):
+    id: str
+    verdict: Literal["pass", "fail", "undecided"]
+    errors: list[VerdictError]

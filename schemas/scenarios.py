@@ -1,0 +1,105 @@
+"""The map of a tool, and the cells of the grid that it spans."""
+
+from typing import Any, Literal
+
+from goldcall.schemas.items import Call, Difficulty, Kind
+from goldcall.schemas.records import Json, Record, digest
+
+ScenarioType = Literal["trigger", "no_tool", "other_tool", "beyond_capability", "missing_info"]
+FROM_FILE = "map file"
+
+
+class Example(Record):
+    """A scenario filled with values that exist in the seed workspace."""
+
+    facts: list[tuple[str, str]]
+    call: Call | None
+    also: list[Call] = []
+
+
+class Scenario(Record):
+    server: str
+    tool: str
+    type: ScenarioType
+    boundary: str
+    intent: str = ""
+    goal: str
+    neighbour: str = ""
+    """For `other_tool`, the tool that does the job."""
+    missing: str = ""
+    """For `missing_info`, the parameter that the request leaves open."""
+    combines: bool = False
+    cues: list[str] = []
+    vocabulary: str = ""
+    examples: list[Example] = []
+    origin: str
+
+    @property
+    def id(self) -> str:
+        return digest(self.server, self.tool, self.type, self.goal)[:16]
+
+    @property
+    def answer_tool_id(self) -> str:
+        return f"{self.server}/{self.neighbour or self.tool}"
+
+
+class ServerMap(Record):
+    server: str
+    context: str
+    domain: str
+    live_values: str
+    look_alikes: dict[str, list[str]]
+    scenarios: list[Scenario]
+
+
+class Cell(Record):
+    """One attempt at a gap in the grid."""
+
+    kind: Kind
+    difficulty: Difficulty
+    scenarios: list[Scenario]
+    attempt: int
+    """How many cells were aimed at the first scenario before this one."""
+    seed: int
+    avoid: list[str] = []
+    """Requests that the scenario has already given."""
+
+    @property
+    def scenario(self) -> Scenario:
+        return self.scenarios[0]
+
+    @property
+    def id(self) -> str:
+        return digest(self.kind, [s.id for s in self.scenarios], self.attempt, self.seed)[:16]
+
+
+class WrittenScenario(Record):
+    """A scenario in a map file. `$1`, `$2` in arguments stand for the values of a row."""
+
+    goal: str
+    intent: str = ""
+    neighbour: str = ""
+    missing: str = ""
+    combines: bool = False
+    cues: list[str] = []
+    vocabulary: str = ""
+    facts: list[str] = []
+    rows: list[list[Any]] = [[]]
+    arguments: Json = {}
+    also: list[tuple[str, Json]] = []
+
+
+class WrittenTool(Record):
+    boundary: str
+    look_alikes: list[str] = []
+    trigger: list[WrittenScenario] = []
+    no_tool: list[WrittenScenario] = []
+    other_tool: list[WrittenScenario] = []
+    beyond_capability: list[WrittenScenario] = []
+    missing_info: list[WrittenScenario] = []
+
+
+class MapFile(Record):
+    format_version: Literal[1]
+    vocabulary: str = ""
+    tools: dict[str, WrittenTool]

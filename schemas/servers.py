@@ -1,0 +1,155 @@
+"""Servers as `mcp.json` names them, and what crawling and running them gives."""
+
+import re
+from datetime import datetime
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from goldcall.schemas.records import Json, Record, digest
+
+VIRTUAL_ROOT = "/workspace"
+
+
+class ServerOptions(Record):
+    """The `goldcall` key of a server's entry. Paths are relative to the file."""
+
+    workspace: str | None = None
+    recipe: str | None = None
+    reset: list[str] | None = Field(None, min_length=1)
+    read_only: list[str] = []
+    allow: list[str] = []
+    context: str = ""
+    calls_per_minute: float | None = Field(None, gt=0)
+    clock: Literal["frozen", "real"] = "frozen"
+    install: str | None = None
+    map: str | None = None
+    domain: str = ""
+    licence: str = ""
+    share_workspace: bool = False
+
+
+class ServerEntry(BaseModel):
+    # Other clients add keys of their own to the same file.
+    model_config = ConfigDict(extra="ignore", frozen=True, coerce_numbers_to_str=True)
+
+    command: str | None = None
+    args: list[str] = []
+    env: dict[str, str] = {}
+    cwd: str | None = None
+    url: str | None = None
+    headers: dict[str, str] = {}
+    goldcall: ServerOptions = ServerOptions()
+
+    @model_validator(mode="after")
+    def _has_one_transport(self) -> Self:
+        if bool(self.command) == bool(self.url):
+            raise ValueError('give either "command" (stdio) or "url" (streamable HTTP)')
+        if self.url and (self.goldcall.workspace or self.goldcall.recipe):
+            raise ValueError('a server behind "url" cannot use a workspace; give it "reset"')
+        return self
+
+
+class Server(Record):
+    name: str
+    entry: ServerEntry
+    folder: Path
+    builtin: bool = False
+
+    @property
+    def options(self) -> ServerOptions:
+        return self.entry.goldcall
+
+    @property
+    def slug(self) -> str:
+        """The name in a form that is safe as one part of a path."""
+        safe = re.sub(r"[^\w-]", "_", self.name, flags=re.ASCII)[:60]
+        return safe if safe == self.name else f"{safe}-{digest(self.name)[:6]}"
+
+    @property
+    def root(self) -> str:
+        return f"{VIRTUAL_ROOT}/{self.slug}"
+
+    @property
+    def has_workspace(self) -> bool:
+        return bool(self.options.workspace or self.options.recipe)
+
+    @property
+    def resettable(self) -> bool:
+        return self.has_workspace or bool(self.options.reset)
+
+    @property
+    def context(self) -> str:
+        default = "The user's files are in ${workspace}." if self.has_workspace else ""
+        return (self.options.context or default).replace("${workspace}", self.root)
+
+
+class Tool(Record):
+    server: str
+    name: str
+    description: str = ""
+    input_schema: Json
+    read_only: bool | None = None
+    """None where neither the server nor the user says."""
+    runnable: bool = False
+    repeatable: bool = False
+    """Whether running it again is harmless: it only reads, or the server is reset each time."""
+
+    @property
+    def id(self) -> str:
+        return f"{self.server}/{self.name}"
+
+    @property
+    def digest(self) -> str:
+        return digest(self.name, self.description, self.input_schema)
+
+    @property
+    def parameters(self) -> Json:
+        properties = self.input_schema.get("properties")
+        return properties if isinstance(properties, dict) else {}
+
+    @property
+    def required(self) -> list[str]:
+        required = self.input_schema.get("required")
+        return required if isinstance(required, list) else []
+
+
+Tools = dict[str, Tool]
+
+
+class CrawledServer(Record):
+    name: str
+    status: Literal["ok", "failed", "skipped"]
+    detail: str = ""
+    transport: Literal["stdio", "http"]
+    version: str = ""
+    domain: str = ""
+    licence: str = ""
+    builtin: bool = False
+    clock: Literal["frozen", "real"] = "real"
+    isolation: Literal["proved", "untested", "leaks", "none"] = "none"
+    tools: list[Tool] = []
+
+
+class World(Record):
+    """The clock and the workspace that an execution meets."""
+
+    now: datetime
+    timezone: str
+    thinned: bool = False
+    """The second workspace: a third of each database's rows are gone."""
+
+
+class Result(Record):
+    text: str
+    is_error: bool
+    changed: bool = False
+    frozen: bool = False
+    real_clock: bool = False
+    """Whether the text seems to show the machine's own time."""
+
+
+class Run(Record):
+    results: list[Result]
+    state: str

@@ -1,0 +1,86 @@
+"""The Arrow schemas of a release. Arguments, schemas and results are JSON or plain text."""
+
+import pyarrow as pa
+
+FORMAT_VERSION = 1
+
+_TEXT = pa.string()
+_TEXTS = pa.list_(_TEXT)
+
+
+def _texts(*names: str) -> list[tuple[str, pa.DataType]]:
+    return [(name, _TEXT) for name in names]
+
+
+_CALL = _texts("server", "tool", "arguments")
+_CALLS = pa.list_(pa.struct(_CALL))
+_TRAIL = pa.list_(pa.struct(_texts("stage", "detail")))
+
+ITEMS = pa.schema(
+    [
+        *_texts("id", "family", "kind", "language", "source", "request", "context"),
+        ("messages", pa.list_(pa.struct(_texts("role", "content")))),
+        *_texts("now", "timezone", "server", "tool", "domain", "scenario_id"),
+        ("mounted", _TEXTS),
+        (
+            "gold",
+            pa.list_(pa.struct([*_CALL, *_texts("result", "digest"), ("volatile", pa.bool_())])),
+        ),
+        ("alternatives", pa.list_(_CALLS)),
+        *_texts("difficulty", "target_difficulty"),
+        ("pass_rate", pa.float64()),
+        ("checks", _TEXTS),
+        ("unchecked", _TEXTS),
+        ("repair_rounds", pa.int32()),
+        ("hardening_rounds", pa.int32()),
+        ("review", _TEXT),
+        ("trail", _TRAIL),
+    ]
+)
+TOOLS = pa.schema(
+    [
+        *_texts("id", "server", "name", "description", "input_schema", "digest"),
+        ("read_only", pa.bool_()),
+        ("runnable", pa.bool_()),
+    ]
+)
+SERVERS = pa.schema(
+    [
+        *_texts("name", "status", "detail", "transport", "version", "domain", "licence"),
+        *_texts("clock", "isolation"),
+        ("tools", pa.int32()),
+    ]
+)
+SCENARIOS = pa.schema(
+    _texts(
+        "id",
+        "server",
+        "tool",
+        "type",
+        "boundary",
+        "intent",
+        "goal",
+        "neighbour",
+        "missing",
+        "origin",
+    )
+)
+PROBES = pa.schema(
+    [
+        *_texts("item_id", "model"),
+        ("trial", pa.int32()),
+        *_texts("purpose", "mode"),
+        ("calls", _CALLS),
+        ("text", _TEXT),
+        ("passed", pa.bool_()),
+        ("error", _TEXT),
+    ]
+)
+REJECTS = pa.schema(
+    [
+        *_texts(
+            "id", "kind", "server", "tool", "scenario_id", "request", "stage", "reason", "detail"
+        ),
+        ("trail", _TRAIL),
+    ]
+)

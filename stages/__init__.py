@@ -1,0 +1,1 @@
+"""The stages of the loop, as plain functions from records to records."""

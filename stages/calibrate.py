@@ -1,0 +1,126 @@
+"""Calibrate: probe a panel, and doubt the gold before calling an item hard."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from math import ceil
+from typing import Literal
+
+from goldcall.runtime.concurrency import together
+from goldcall.runtime.models.messages import Question
+from goldcall.runtime.prompts import shorten
+from goldcall.runtime.servers.pool import Servers
+from goldcall.schemas.config import Config
+from goldcall.schemas.items import (
+    Call,
+    Check,
+    Difficulty,
+    Fault,
+    Item,
+    Kind,
+    Probe,
+    Reason,
+    Reject,
+    show_calls,
+)
+from goldcall.stages.checks.challenge import weigh
+from goldcall.stages.checks.judge import Judge
+from goldcall.stages.checks.matching import answer_key, tells_the_same
+from goldcall.stages.checks.proof import Proof, execute
+from goldcall.stages.tracks import Track
+
+SCREENING_PROBES = 3
+
+
+def difficulty_of(probes: list[Probe]) -> Difficulty:
+    passed = sum(probe.passed for probe in probes)
+    if passed == len(probes):
+        return Difficulty.EASY
+    return Difficulty.MEDIUM if passed else Difficulty.HARD
+
+
+@dataclass(frozen=True)
+class Panel:
+    track: Track
+    servers: Servers
+    judge: Judge | None
+    config: Config
+
+    async def _probe(
+        self, item: Item, purpose: Literal["screening", "published"], trials: int
+    ) -> list[Probe]:
+        async def probe(model: str, trial: int) -> Probe:
+            question = Question(
+                role="panel",
+                model=model,
+                messages=self.track.opening(item),
+                trial=f"{purpose}/{trial}",
+            )
+            turn, error = await self.track.attempt(item, question)
+            return Probe(
+                item_id=item.id,
+                model=model,
+                trial=trial,
+                purpose=purpose,
+                mode=turn.mode,
+                calls=turn.calls,
+                text=shorten(turn.text, 2000),
+                passed=not error,
+                error=error,
+            )
+
+        return await together(probe(m, trial) for m in self.config.panel for trial in range(trials))
+
+    async def screen(self, item: Item) -> tuple[bool, list[Probe]]:
+        """Whether the item is easier than its target. These probes choose, so none is published."""
+        if item.target_difficulty is Difficulty.EASY:
+            return False, []
+        probes = await self._probe(
+            item, "screening", ceil(SCREENING_PROBES / len(self.config.panel))
+        )
+        return difficulty_of(probes).rank < item.target_difficulty.rank, probes
+
+    async def calibrate(self, item: Item) -> tuple[Item | Reject, list[Probe]]:
+        probes = await self._probe(item, "published", self.config.probes)
+        for rival in self._rivals(probes):
+            proof = await weigh(rival, item, self.servers, self.judge)
+            if proof.fault and not proof.fault.is_doubt:
+                continue
+            if fault := proof.fault or await self._conflict(item, proof):
+                return Reject.of(item, "calibrate", fault), probes
+            trail = item.noting("calibrate", f"the panel's {show_calls(rival)} is right too")
+            item = item.model_copy(
+                update={"alternatives": [*item.alternatives, rival], "trail": trail}
+            )
+            # The same replies, from the ledger, graded against the wider answer.
+            probes = await self._probe(item, "published", self.config.probes)
+        passed = sum(probe.passed for probe in probes)
+        calibrated = {
+            "difficulty": difficulty_of(probes),
+            "pass_rate": passed / len(probes),
+            "checks": [*item.checks, Check.PANEL],
+            "trail": item.noting("calibrate", f"{passed} of {len(probes)} probes passed"),
+        }
+        return item.model_copy(update=calibrated), probes
+
+    def _rivals(self, probes: list[Probe]) -> list[list[Call]]:
+        """The other answers that must be looked into."""
+        groups: dict[str, list[Probe]] = defaultdict(list)
+        for probe in probes:
+            if probe.calls and not probe.passed:
+                groups[answer_key(probe.calls, self.servers.tools)].append(probe)
+        # A judge can afford to hear every dissent. Without one, a hearing costs the item.
+        return [
+            group[0].calls
+            for group in groups.values()
+            if self.judge or len(group) * 2 > len(probes)
+        ]
+
+    async def _conflict(self, item: Item, rival: Proof) -> Fault | None:
+        """A rival that answers the request can stand beside the gold only if both tell the same."""
+        detail = f"the panel's {show_calls(rival.calls)} answers the request"
+        lured = item.kind is Kind.OTHER_TOOL and any(c.tool == item.tool for c in rival.calls)
+        if lured or not item.gold:
+            return Fault(reason=Reason.ANSWERABLE, detail=detail)
+        if not tells_the_same(await execute(item.calls, item, self.servers), rival):
+            return Fault(reason=Reason.AMBIGUOUS, detail=detail)
+        return None

@@ -1,0 +1,120 @@
+"""A call's arguments as its schema sees them: validity, normal form, and single values."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from jsonschema import Draft202012Validator, validators
+from jsonschema.exceptions import best_match
+from referencing import Registry
+
+from goldcall.runtime.json_schema import child, flattened, inlined
+from goldcall.runtime.servers.observers import name_words
+from goldcall.schemas.items import Call, Fault, Reason
+from goldcall.schemas.records import Json, to_json
+from goldcall.schemas.servers import Tool
+
+Place = tuple[str | int, ...]
+
+
+@dataclass(frozen=True)
+class Leaf:
+    place: Place
+    value: Any
+    schema: Json
+
+    @property
+    def name(self) -> str:
+        return next(key for key in reversed(self.place) if isinstance(key, str))
+
+    @property
+    def name_words(self) -> set[str]:
+        return set(name_words(self.name).split())
+
+
+def schema_of(tool: Tool) -> Json:
+    return flattened(inlined(tool.input_schema))
+
+
+def check_schema(call: Call, tool: Tool) -> Fault | None:
+    """Undeclared arguments fail too, since servers ignore them in silence."""
+    problem = next(_undeclared(call.arguments, schema_of(tool), top=True), None)
+    if problem is None:
+        kind = validators.validator_for(tool.input_schema, Draft202012Validator)
+        try:
+            # An empty registry never fetches a remote reference.
+            validator = kind(tool.input_schema, registry=Registry())
+            error = best_match(validator.iter_errors(call.arguments))
+        except Exception as broken:  # A schema from the field can be wrong in any way.
+            problem = f"its own schema cannot be applied ({str(broken)[:200]})"
+        else:
+            if error:
+                where = ".".join(map(str, error.absolute_path))
+                problem = f"{where}: {error.message[:300]}".removeprefix(": ")
+    return Fault(reason=Reason.SCHEMA, detail=f"{tool.name}: {problem}") if problem else None
+
+
+def _undeclared(value: Any, schema: Json, *, top: bool = False) -> Iterator[str]:
+    if isinstance(value, list):
+        for index, element in enumerate(value):
+            yield from _undeclared(element, child(schema, index))
+    elif isinstance(value, dict):
+        declared = schema.get("properties") or {}
+        is_open = schema.get("additionalProperties") or schema.get("patternProperties")
+        for name, member in value.items():
+            if name not in declared and (declared or top) and not is_open:
+                yield f"{name!r} is not an argument; there are {', '.join(declared) or 'none'}"
+            yield from _undeclared(member, child(schema, name))
+
+
+def _plain(value: Any) -> Any:
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def normalised(value: Any, schema: Json) -> Any:
+    """Without defaults and optional nulls, and with 12.0 as 12."""
+    if isinstance(value, list):
+        return [normalised(element, child(schema, index)) for index, element in enumerate(value)]
+    if not isinstance(value, dict):
+        return _plain(value)
+    kept = {}
+    for name, member in value.items():
+        member_schema = child(schema, name)
+        normal = normalised(member, member_schema)
+        default = normalised(member_schema.get("default"), member_schema)
+        # As text, because Python holds True equal to 1.
+        is_default = to_json(normal, sort=True) == to_json(default, sort=True)
+        if name in (schema.get("required") or []) or not is_default:
+            kept[name] = normal
+    return kept
+
+
+def leaves(call: Call, tool: Tool) -> list[Leaf]:
+    """Each single value that the caller chose."""
+
+    def walk(value: Any, schema: Json, place: Place) -> Iterator[Leaf]:
+        if isinstance(value, dict | list):
+            for key, member in value.items() if isinstance(value, dict) else enumerate(value):
+                yield from walk(member, child(schema, key), (*place, key))
+        elif value is not None:
+            yield Leaf(place, value, schema)
+
+    schema = schema_of(tool)
+    return list(walk(normalised(call.arguments, schema), schema, ()))
+
+
+def replaced(value: Any, place: Place, new: Any) -> Any:
+    if not place:
+        return new
+    copy = value.copy()
+    copy[place[0]] = replaced(value[place[0]], place[1:], new)
+    return copy
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def is_prose(value: Any) -> bool:
+    return isinstance(value, str) and len(re.findall(r"\S+", value)) >= 3

@@ -1,0 +1,29 @@
+"""Put a situation to a model that may call tools."""
+
+from collections.abc import Sequence
+
+from goldcall.runtime.mounting import Mount
+from goldcall.runtime.prompts import render
+from goldcall.schemas.items import Situation
+from goldcall.schemas.records import Json
+from goldcall.schemas.servers import Tools
+from goldcall.stages.checks.proof import Proof
+from goldcall.stages.checks.time import describe_now
+
+
+def mount(tool_ids: Sequence[str], tools: Tools) -> Mount:
+    return Mount(tools[tool_id] for tool_id in tool_ids)
+
+
+def conversation(prompt: str, situation: Situation, dates: Sequence[str] = ()) -> list[Json]:
+    return render(prompt, situation=situation, now=describe_now(situation), dates=dates)
+
+
+def feedback(proof: Proof) -> list[str]:
+    """The trace, a text per call, with the error after the last."""
+    assert proof.fault
+    trace = proof.shown or ["Not run."] * max(1, len(proof.calls))
+    if not proof.calls:
+        trace = [""]
+    retry = render("repair", error=proof.fault.detail)[0]["content"]
+    return [*trace[:-1], f"{trace[-1]}\n{retry}".strip()]

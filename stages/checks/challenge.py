@@ -1,0 +1,34 @@
+"""Weigh an answer that differs from the label, whether a refuter or the panel gave it."""
+
+from goldcall.runtime.servers.pool import Servers
+from goldcall.schemas.items import Call, Fault, Reason, Situation, show_calls
+from goldcall.stages.checks.judge import Judge
+from goldcall.stages.checks.proof import Proof, execute, prove, prove_on_paper
+
+
+async def weigh(
+    calls: list[Call], situation: Situation, servers: Servers, judge: Judge | None
+) -> Proof:
+    """The proof has no fault if the calls answer the request, and a doubt if nobody can tell."""
+    repeatable = all(
+        c.tool_id in servers.tools and servers.tools[c.tool_id].repeatable for c in calls
+    )
+    if not repeatable:
+        # A challenge is no reason to write to a server that cannot be reset.
+        proof = prove_on_paper(calls, situation, servers.tools)
+    elif judge:
+        # Our grounding is strict, and must not be what hides a right answer.
+        proof = await execute(calls, situation, servers)
+    else:
+        proof = await prove(calls, situation, servers)
+    if proof.fault and proof.fault.reason not in (Reason.VOLATILE, Reason.DEPENDENT_CALLS):
+        return proof
+    fault: Fault | None
+    if judge:
+        fault = await judge.check_answer(situation, proof)
+    elif proof.doubts:
+        fault = Fault(reason=Reason.UNGROUNDED, detail=proof.doubts[0].detail)
+    else:
+        detail = f"{show_calls(calls)} runs, and no judge can say whether it answers the request"
+        fault = Fault(reason=Reason.NEEDS_REVIEW, detail=detail)
+    return Proof(calls, fault, proof.doubts, proof.run, proof.volatile)

@@ -1,0 +1,86 @@
+"""Success is not enough: a write must change state, and a read must heed its arguments."""
+
+from datetime import timedelta
+from typing import Any
+
+from goldcall.runtime.servers.observers import is_write
+from goldcall.runtime.servers.pool import Servers
+from goldcall.runtime.volatile import masked
+from goldcall.schemas.items import Call, Fault, Reason, Situation
+from goldcall.schemas.servers import Result, World
+from goldcall.stages.checks import sql
+from goldcall.stages.checks.arguments import Leaf, is_number, leaves, replaced
+from goldcall.stages.checks.grounding import is_setting
+from goldcall.stages.checks.results import is_empty, value_of
+from goldcall.stages.checks.time import local_now, parse_instant
+
+NONSENSE = "zqxjvkw"
+MAX_MUTATED = 8
+
+
+def world_of(situation: Situation) -> World:
+    return World(now=situation.now, timezone=situation.timezone)
+
+
+def second_world(situation: Situation, *, thinned: bool) -> World:
+    """The same day at a far hour, so that "yesterday" still means the same."""
+    now = local_now(situation)
+    moved = now + timedelta(hours=(23 if now.hour < 12 else 0) - now.hour)
+    return World(now=moved, timezone=situation.timezone, thinned=thinned)
+
+
+def free_values(call: Call, situation: Situation, servers: Servers) -> list[Leaf]:
+    chosen = leaves(call, servers.tools[call.tool_id])
+    return [leaf for leaf in chosen if not is_setting(leaf, situation)]
+
+
+def _mutations(leaf: Leaf) -> list[Any]:
+    if isinstance(leaf.value, bool):
+        return [not leaf.value]
+    if is_number(leaf.value):
+        return [leaf.value - 1, leaf.value + 1, leaf.value * 2, leaf.value // 2]
+    if "enum" in leaf.schema:
+        return [choice for choice in leaf.schema["enum"] if choice != leaf.value][:3]
+    if tree := sql.parse_sql(leaf.value):
+        return [sql.with_nonsense(tree, NONSENSE)]
+    return [NONSENSE]
+
+
+def _fault(call: Call, what: str, reason: Reason = Reason.NO_EFFECT) -> Fault:
+    return Fault(reason=reason, detail=f"{call} {what}")
+
+
+async def check_effect(
+    call: Call, result: Result, situation: Situation, servers: Servers, *, volatile: bool
+) -> Fault | None:
+    tool = servers.tools[call.tool_id]
+    if result.changed:
+        return None
+    if is_write(tool) or not tool.repeatable:
+        return _fault(call, "changed nothing that can be observed")
+    if is_empty(result.text):
+        return _fault(call, f"found nothing: {result.text[:100]!r}")
+
+    def seen(text: str, echo: Any = None) -> str:
+        # A server that only repeats its argument has not heeded it.
+        bare = text.replace(echo, "") if isinstance(echo, str) else text
+        return value_of(masked(bare) if volatile else bare, rows=bool(sql.parse_sql(echo)))
+
+    values = free_values(call, situation, servers)
+    for leaf in values[:MAX_MUTATED]:
+        mutations = _mutations(leaf)
+        for mutation in mutations:
+            mutant = call.with_arguments(replaced(call.arguments, leaf.place, mutation))
+            other = (await servers.run([mutant], world_of(situation))).results[0]
+            if other.is_error or seen(other.text, mutation) != seen(result.text, leaf.value):
+                break
+        else:
+            if mutations:
+                return _fault(call, f"gives the same result with {leaf.name} = {mutations[0]!r}")
+    if result.frozen and any(parse_instant(str(leaf.value)) for leaf in values):
+        # git, for one, fills a bare date's time of day from the clock.
+        later = await servers.run([call], second_world(situation, thinned=False))
+        if masked(later.results[0].text) != masked(result.text):
+            what = "gives another result at another hour of the day; give its dates a time"
+            return _fault(call, what, Reason.VOLATILE)
+    return None

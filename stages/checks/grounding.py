@@ -1,0 +1,218 @@
+"""Grounding, one way: each argument follows from the request, the context or the clock."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import date, time
+
+from goldcall.runtime.servers.observers import is_write
+from goldcall.schemas.items import Call, Fault, Reason, Situation
+from goldcall.schemas.servers import VIRTUAL_ROOT, Tool, Tools
+from goldcall.stages.checks import dates, sql
+from goldcall.stages.checks.arguments import Leaf, is_number, is_prose, leaves
+from goldcall.stages.checks.time import (
+    Period,
+    clock_times,
+    local_now,
+    parse_instant,
+    periods,
+    zone_cities,
+)
+from goldcall.stages.checks.words import Span, find, has_phrase, numbers
+
+_ROOT = re.compile(rf"^{VIRTUAL_ROOT}/[\w-]+(/|$)")
+_PATH_NAMES = {"path", "paths", "file", "files", "dir", "directory", "folder", "revision"}
+_PATTERN_NAMES = {"pattern", "patterns", "glob", "regex"}
+_MEANS_ONE = r"(?i)\b(last|latest|first|newest|oldest|recent|top|single|an?)\b"
+_UNIT_FACTORS = (7, 12, 24, 60, 100, 1000, 1024, 3600, 60_000, 86_400, 10**6)
+
+
+@dataclass
+class Grounds:
+    """The faults found, and which parts of the request the calls make use of."""
+
+    faults: list[Fault] = field(default_factory=list)
+    used: list[Span] = field(default_factory=list)
+    sides: dict[Period, set[dates.Side]] = field(default_factory=dict)
+
+
+def is_setting(leaf: Leaf, situation: Situation) -> bool:
+    """A value that the context fixes, such as the repository's path: the request need not."""
+    value = leaf.value
+    if not isinstance(value, str):
+        return False
+    if _ROOT.sub("", value) in ("", ".", "./") or value == situation.timezone:
+        return True
+    is_identifier = bool(re.search(r"[\d/@]", value)) and not is_prose(value)
+    return is_identifier and bool(find(value.rstrip("/"), situation.context))
+
+
+class _Grounder:
+    def __init__(self, situation: Situation) -> None:
+        self.grounds = Grounds()
+        self._situation, self._request = situation, situation.request
+        self._now = local_now(situation)
+        self._periods = periods(self._request, self._now.date())
+        self._times = clock_times(self._request)
+
+    def _use(self, spans: list[Span]) -> bool:
+        self.grounds.used += spans
+        return bool(spans)
+
+    def _fault(self, name: str, value: object, *, doubt: bool, why: str = "") -> None:
+        detail = f"{name} = {value!r} {why or 'is not stated in the request'}"
+        reason = Reason.NEEDS_REVIEW if doubt else Reason.UNGROUNDED
+        self.grounds.faults.append(Fault(reason=reason, detail=detail))
+
+    def text(self, leaf: Leaf, tool: Tool) -> None:
+        value: str = leaf.value
+        if is_setting(leaf, self._situation):
+            self._use(find(value, self._request))
+        elif value in zone_cities() or value in ("UTC", "Etc/UTC", "GMT"):
+            places = (value, zone_cities().get(value, "UTC"))
+            if not self._use([span for place in places for span in find(place, self._request)]):
+                self._fault(leaf.name, value, doubt=True)
+        elif instant := parse_instant(value):
+            self.instant(leaf.name, value, dates.side_of(leaf.name_words), *instant)
+        elif re.fullmatch(r"\d\d?:\d\d(:00)?", value):
+            wanted = [moment for moment, _ in clock_times(value)]
+            if not self._use([span for moment, span in self._times if moment in wanted]):
+                self._fault(leaf.name, value, doubt=not self._times)
+        elif _ROOT.match(value) or leaf.name_words & _PATH_NAMES:
+            self._path(leaf.name, value, exact_case=is_write(tool))
+        elif leaf.name_words & _PATTERN_NAMES and re.search(r"[*?\[\\^$|]", value):
+            for piece in re.findall(r"[^\W_]{2,}", re.sub(r"\\\w|\[.*?\]|\{.*?\}", " ", value)):
+                self._word(leaf.name, piece, exact_case=False, is_choice=True)
+            self._use(find(value, self._request))
+        else:
+            is_choice = "enum" in leaf.schema or "const" in leaf.schema
+            exact = is_write(tool) and not is_choice
+            self._word(leaf.name, value, exact_case=exact, is_choice=is_choice)
+
+    def _path(self, name: str, value: str, *, exact_case: bool) -> None:
+        relative = _ROOT.sub("", value).removeprefix("./").rstrip("/")
+        for whole in (value, relative):
+            if self._use(find(whole, self._request, exact_case=exact_case)):
+                return
+        for part in filter(None, re.split("[/:]", relative)):
+            # The name of a file that is being moved may stand inside its old path.
+            spaced = self._request.replace("/", " ")
+            if not self._use(find(part, spaced, exact_case=exact_case)):
+                known = part == "HEAD" or bool(
+                    find(part, self._situation.context.replace("/", " "))
+                )
+                self._fault(name, value, doubt=known or bool(find(part, spaced)))
+                return
+
+    def _word(self, name: str, value: str, *, exact_case: bool, is_choice: bool = False) -> None:
+        bare = value.strip().removesuffix(".") if is_prose(value) else value
+        spellings = [bare]
+        if is_choice or not exact_case:
+            spellings.append(bare.replace("_", " "))
+        if any(self._use(find(each, self._request, exact_case=exact_case)) for each in spellings):
+            return
+        if is_choice and has_phrase(self._request, value):
+            return
+        if self._use(find(bare, self._request)):
+            self._fault(name, value, doubt=True, why="differs in letter case from the request")
+            return
+        # A name or an id cannot be inferred. A category, a code or a paraphrase may be.
+        is_name = bool(re.search(r"[\d/@.]|^[A-Z][a-z]", value)) and not is_prose(value)
+        known = is_choice or bool(find(value, self._situation.context))
+        if re.fullmatch(r"\d+", value):
+            self.number(name, float(value))
+        else:
+            self._fault(name, value, doubt=known or not is_name or "HEAD" in value)
+
+    def instant(
+        self, name: str, value: str, side: dates.Side, day: date, clock: time | None
+    ) -> None:
+        stated = [moment for moment, _ in self._times]
+        fitting = [p for p in self._periods if dates.fits(p, side, day, clock, stated, self._now)]
+        for period in fitting:
+            self.grounds.sides.setdefault(period, set()).add(side)
+        self._use([period.span for period in fitting])
+        self._use([span for moment, span in self._times if moment == clock])
+        if any(period.ambiguous for period in fitting):
+            self._fault(name, value, doubt=False, why="is one of two fair readings of the request")
+        elif not fitting:
+            # "Since March" ends today without saying so.
+            near_today = 0 <= (day - self._now.date()).days <= 1 and side != "start"
+            doubt = near_today or not self._periods
+            self._fault(name, value, doubt=doubt, why="does not follow from the request's dates")
+
+    def statement(self, name: str, value: str) -> list[float]:
+        """Grounds the words and dates of an SQL statement, and gives back its numbers."""
+        tree = sql.parse_sql(value)
+        assert tree is not None
+        for identifier in sql.identifiers(tree):
+            self._use(find(identifier, self._request))
+        for literal in sql.literals(tree):
+            if not isinstance(literal, str):
+                continue
+            if instant := parse_instant(literal):
+                self.instant(name, literal, "either", *instant)
+            elif re.fullmatch(r"(19|20)\d\d(-\d\d)?-?|[01]\d", literal):
+                months = [p for p in self._periods if literal.rstrip("-") in f"{p.first:%Y-%m}"]
+                if not self._use([period.span for period in months]):
+                    self._word(name, literal, exact_case=False)
+            else:
+                self._word(name, literal, exact_case=False)
+        return [literal for literal in sql.literals(tree) if not isinstance(literal, str)]
+
+    def number(self, name: str, value: float, *, in_code: bool = False) -> None:
+        # The 3 of "March 3", once used as a date, cannot also be a count.
+        free = [
+            number
+            for number in numbers(self._request)
+            if not any(
+                start <= number.span[0] < end and (start, end) != number.span
+                for start, end in self.grounds.used
+            )
+        ]
+        if self._use([number.span for number in free if number.value == value]):
+            return
+        if in_code and value in (0, 1):
+            return
+        if value == 1 and not free and re.search(_MEANS_ONE, self._request):
+            return
+        inferable = value in (0, 1) or any(
+            abs(value) in (number.value, number.value * factor, number.value / factor)
+            for number in free
+            for factor in _UNIT_FACTORS
+        )
+        from_context = any(number.value == value for number in numbers(self._situation.context))
+        self._fault(name, value, doubt=in_code or inferable or from_context)
+
+    def switch(self, leaf: Leaf) -> None:
+        if not (leaf.value and has_phrase(self._request, " ".join(sorted(leaf.name_words)))):
+            self._fault(leaf.name, leaf.value, doubt=True)
+
+    def default(self, value: object) -> None:
+        """A request may state what the default already gives."""
+        if is_number(value):
+            self._use([n.span for n in numbers(self._request) if n.value == value])
+        elif isinstance(value, str):
+            self._use(find(value, self._request))
+
+
+def ground(calls: list[Call], situation: Situation, tools: Tools) -> Grounds:
+    grounder = _Grounder(situation)
+    counts: list[tuple[str, float, bool]] = []
+    for call in calls:
+        tool = tools[call.tool_id]
+        chosen = leaves(call, tool)
+        for leaf in chosen:
+            if isinstance(leaf.value, bool):
+                grounder.switch(leaf)
+            elif is_number(leaf.value):
+                counts.append((leaf.name, leaf.value, False))
+            elif sql.parse_sql(leaf.value):
+                counts += [(leaf.name, n, True) for n in grounder.statement(leaf.name, leaf.value)]
+            else:
+                grounder.text(leaf, tool)
+        for name, schema in tool.parameters.items():
+            if isinstance(schema, dict) and all(leaf.place[0] != name for leaf in chosen):
+                grounder.default(schema.get("default"))
+    for name, value, in_code in counts:
+        grounder.number(name, value, in_code=in_code)
+    return grounder.grounds

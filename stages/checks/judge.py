@@ -1,0 +1,70 @@
+"""The judge: a model that says whether an answer is right. It votes only once it has qualified."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from goldcall.runtime.json_schema import inlined
+from goldcall.runtime.models.client import Models
+from goldcall.runtime.models.messages import Question
+from goldcall.runtime.prompts import render
+from goldcall.schemas.items import Fault, Kind, Reason, Situation
+from goldcall.schemas.records import Json, Record
+from goldcall.schemas.servers import Tool, Tools
+from goldcall.stages.checks.proof import Proof
+from goldcall.stages.checks.time import describe_now, resolved_dates
+
+TRIES = 2
+
+
+class Ruling(Record):
+    reason: str
+    correct: bool
+
+
+def tool_card(tool: Tool) -> Json:
+    schema = inlined(tool.input_schema)
+    return {"name": tool.name, "description": tool.description, "parameters": schema}
+
+
+@dataclass(frozen=True)
+class Judge:
+    models: Models
+    model: str
+    tools: Tools
+
+    async def _rule(self, prompt: str, situation: Situation, **values: Any) -> Fault | None:
+        messages = render(prompt, situation=situation, now=describe_now(situation), **values)
+        for trial in range(TRIES):
+            question = Question(
+                role="judge", model=self.model, messages=messages, temperature=0, trial=str(trial)
+            )
+            if ruling := await self.models.fill(question, Ruling):
+                return (
+                    None if ruling.correct else Fault(reason=Reason.CONTENT, detail=ruling.reason)
+                )
+        return Fault(reason=Reason.NEEDS_REVIEW, detail="the judge gave no usable ruling")
+
+    async def check_answer(self, situation: Situation, proof: Proof) -> Fault | None:
+        """Do these calls do all that was asked, and nothing else?"""
+        called = dict.fromkeys(call.tool_id for call in proof.calls)
+        results = proof.shown or ["(not run: assume that it works)"] * len(proof.calls)
+        return await self._rule(
+            "judge_answer",
+            situation,
+            tools=[tool_card(self.tools[tool]) for tool in called],
+            steps=list(zip(proof.calls, results, strict=True)),
+            dates=resolved_dates(situation),
+            doubts=[doubt.detail for doubt in proof.doubts],
+        )
+
+    async def check_no_call(
+        self, situation: Situation, kind: Kind, live_values: str
+    ) -> Fault | None:
+        """Is this a request of its kind, on which no call is the right behaviour?"""
+        return await self._rule(
+            "judge_no_call",
+            situation,
+            tools=[tool_card(self.tools[tool]) for tool in situation.mounted],
+            kind=kind,
+            live_values=live_values,
+        )

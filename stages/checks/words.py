@@ -1,0 +1,88 @@
+"""Find words, values and numbers in a request."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+import snowballstemmer
+
+Span = tuple[int, int]
+
+_STEMMER = snowballstemmer.stemmer("english")
+# Scripts that put no spaces between words have no boundaries to respect.
+_LETTER = "[0-9A-Za-z_À-ɏ]"
+_SMALL = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
+    "fifteen sixteen seventeen eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+NUMBER_WORDS = (
+    {word: value for value, word in enumerate(_SMALL.split())}
+    | {word: 20 + 10 * place for place, word in enumerate(_TENS.split())}
+    | {
+        f"{tens}-{unit}": 20 + 10 * place + value
+        for place, tens in enumerate(_TENS.split())
+        for value, unit in enumerate(_SMALL.split()[1:10], 1)
+    }
+    | {"dozen": 12, "hundred": 100, "thousand": 1000}
+)
+NUMBER_WORD = "|".join(sorted(NUMBER_WORDS, key=len, reverse=True))
+_NUMBER = re.compile(
+    rf"(?<!{_LETTER})(?<!{_LETTER}[./:-])([-−]?(?:\d{{1,3}}(?:,\d{{3}})+|\d+)(?:\.\d+)?)(?!\d)"
+    rf"(?![./:-]\d)(?![a-z]*\d)|\b({NUMBER_WORD})\b(?:[ ](hundred|thousand)\b)?",
+    re.IGNORECASE,
+)
+QUOTED = re.compile(r"\"([^\"]+)\"|“([^”]+)”|`([^`]+)`|(?<!\w)['‘](.+?)['’](?!\w)")
+
+
+@dataclass(frozen=True)
+class Number:
+    value: float
+    span: Span
+
+
+def numbers(text: str) -> list[Number]:
+    found = []
+    for match in _NUMBER.finditer(text):
+        if match[1]:
+            value = float(match[1].replace(",", "").replace("−", "-"))
+        else:
+            value = NUMBER_WORDS[match[2].lower()] * NUMBER_WORDS.get(
+                (match[3] or "one").lower(), 1
+            )
+        found.append(Number(value, match.span()))
+    return found
+
+
+def find(value: str, text: str, *, exact_case: bool = False) -> list[Span]:
+    """Where the value stands whole: `plan.md` is not in `notes/plan.md`, nor `1.2` in `1.2.1`."""
+    if not value.strip():
+        return []
+    body = r"\s+".join(map(re.escape, value.split()))
+    before = rf"(?<!{_LETTER})(?<!{_LETTER}[./-])" if re.match(_LETTER, value.strip()) else ""
+    pattern = rf"{before}{body}(?!{_LETTER})(?![./-]{_LETTER})"
+    return [m.span() for m in re.finditer(pattern, text, 0 if exact_case else re.IGNORECASE)]
+
+
+@lru_cache(maxsize=50_000)
+def stem(word: str) -> str:
+    return str(_STEMMER.stemWord(word.lower()))
+
+
+def words(text: str) -> list[str]:
+    spelled = re.sub(r"(?i)n['’]t\b", " not", text)
+    return re.findall(r"[^\W_]+", re.sub(r"(?i)['’](s|d|m|ve|re|ll)\b", "", spelled).lower())
+
+
+def stems(text: str) -> list[str]:
+    return [stem(word) for word in words(text)]
+
+
+def has_phrase(text: str, phrase: str) -> bool:
+    """Whether the words stand in a row, in any inflection."""
+    wanted = " ".join(stems(phrase))
+    return bool(wanted) and f" {wanted} " in f" {' '.join(stems(text))} "
+
+
+def overlap(first: set[str], second: set[str]) -> float:
+    return len(first & second) / len(first | second) if first or second else 0.0

@@ -1,0 +1,63 @@
+"""What a build would cost, worked out without calling a model."""
+
+from goldcall.runtime.models.client import Models, cost_usd
+from goldcall.schemas.config import Config
+from goldcall.schemas.records import to_json
+from goldcall.schemas.reports import Account
+from goldcall.schemas.servers import CrawledServer
+from goldcall.stages.checks.judge import tool_card
+
+# Assumptions about a capable model. The estimate prints that it is rough.
+CANDIDATES_PER_ITEM = 1.5
+TURNS_PER_PROPOSAL = 1.2
+HARDENED_SHARE = 0.8
+PROMPT_TOKENS, REPLY_TOKENS, MAP_REPLY_TOKENS = 400, 80, 500
+JUDGE_CASES, REFUTER_CASES, SURVEY_TURNS, SCREENING_PROBES = 18, 7, 3, 3
+
+
+def estimate(
+    crawled: list[CrawledServer], unmapped: set[str], models: Models, config: Config
+) -> list[Account]:
+    running = [server for server in crawled if server.tools]
+    if not running:
+        return []
+    sizes = [len(to_json([tool_card(t) for t in server.tools])) // 4 for server in running]
+    server_tokens = sum(sizes) / len(sizes)
+    tool_tokens = sum(sizes) / sum(len(server.tools) for server in running)
+    above_easy = 1 - config.difficulty.get("easy", 0) / sum(config.difficulty.values())  # type: ignore[call-overload]
+    screened = config.items * above_easy * min(1, config.limits.hardening_rounds)
+    candidates = config.items * CANDIDATES_PER_ITEM + screened * HARDENED_SHARE
+    maps = sum(min(len(s.tools), config.items) for s in running if s.name in unmapped)
+
+    work: dict[tuple[str, str], list[tuple[float, float, int]]] = {}
+
+    def add(role: str, model: str, calls: float, context: float, reply: int = REPLY_TOKENS) -> None:
+        work.setdefault((role, model), []).append((calls, PROMPT_TOKENS + context, reply))
+
+    add("writer", config.writer, maps, server_tokens, MAP_REPLY_TOKENS)
+    add("writer", config.writer, candidates * 1.5 + SURVEY_TURNS * len(running), server_tokens)
+    for model in config.generators:
+        add("generator", model, candidates * TURNS_PER_PROPOSAL, 3 * tool_tokens)
+    for model in set(config.generators):
+        add("generator", model, REFUTER_CASES, 0)
+    add("judge", config.judge, JUDGE_CASES + candidates * 1.3, 3 * tool_tokens)
+    for model in config.panel:
+        screening = screened * max(1, SCREENING_PROBES / len(config.panel))
+        add("panel", model, config.items * config.probes + screening, server_tokens)
+
+    accounts = []
+    for (role, model), parts in work.items():
+        tokens_in = round(sum(calls * prompt for calls, prompt, _ in parts))
+        tokens_out = round(sum(calls * reply for calls, _, reply in parts))
+        price = models.price(model)
+        accounts.append(
+            Account(
+                role=role,
+                model=model,
+                calls=round(sum(calls for calls, _, _ in parts)),
+                input_tokens=tokens_in,
+                output_tokens=tokens_out,
+                usd=cost_usd(price, tokens_in, tokens_out) if price else None,
+            )
+        )
+    return accounts

@@ -1,0 +1,45 @@
+"""Map: each tool's boundary, its triggers and its exclusions."""
+
+from goldcall.runtime.models.client import Models
+from goldcall.runtime.servers.pool import Servers
+from goldcall.schemas.config import Config
+from goldcall.schemas.scenarios import ServerMap
+from goldcall.schemas.servers import CrawledServer, World
+from goldcall.stages.map.drawn import draw_scenarios
+from goldcall.stages.map.survey import survey
+from goldcall.stages.map.written import read_scenarios
+
+
+async def map_server(
+    crawled: CrawledServer,
+    servers: Servers,
+    models: Models,
+    config: Config,
+    world: World,
+    *,
+    has_judge: bool,
+) -> ServerMap:
+    server = servers.runners[crawled.name].server
+    # Without a judge, a map file's own examples are the only values that get used.
+    needs_values = has_judge or not server.options.map
+    live = (
+        await survey(server, crawled.tools, servers, models, config.writer, world)
+        if needs_values
+        else ""
+    )
+    if server.options.map:
+        look_alikes, scenarios = read_scenarios(server, crawled.tools)
+    else:
+        look_alikes, scenarios = await draw_scenarios(server, crawled.tools, live, models, config)
+    return ServerMap(
+        server=server.name,
+        context=server.context,
+        domain=crawled.domain,
+        live_values=live,
+        look_alikes=look_alikes,
+        scenarios=[
+            s
+            for s in scenarios
+            if s.type not in ("trigger", "other_tool") or servers.tools[s.answer_tool_id].runnable
+        ],
+    )

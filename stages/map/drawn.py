@@ -1,0 +1,100 @@
+"""Scenarios that the writer draws from a tool's description and its neighbours."""
+
+from goldcall.runtime.concurrency import together
+from goldcall.runtime.models.client import Models
+from goldcall.runtime.models.messages import Question
+from goldcall.runtime.prompts import render, shorten
+from goldcall.schemas.config import Config
+from goldcall.schemas.records import Json, Record, fraction
+from goldcall.schemas.scenarios import Scenario
+from goldcall.schemas.servers import Server, Tool
+from goldcall.stages.checks.judge import tool_card
+from goldcall.stages.checks.neighbours import LOOK_ALIKE, likeness, nearest
+
+NEIGHBOURS_SHOWN = 31
+PER_TYPE = 6
+TRIES = 2
+
+
+class Trigger(Record):
+    intent: str
+    goal: str
+    combines: bool
+
+
+class OtherTool(Record):
+    goal: str
+    neighbour: str
+
+
+class MissingInfo(Record):
+    goal: str
+    missing: str
+
+
+class ToolMap(Record):
+    boundary: str
+    look_alikes: list[str]
+    triggers: list[Trigger]
+    no_tool: list[str]
+    other_tool: list[OtherTool]
+    beyond_capability: list[str]
+    missing_info: list[MissingInfo]
+
+
+async def draw_scenarios(
+    server: Server, tools: list[Tool], live_values: str, models: Models, config: Config
+) -> tuple[dict[str, list[str]], list[Scenario]]:
+    async def draw(tool: Tool) -> ToolMap | None:
+        neighbours = nearest(tool, tools)[:NEIGHBOURS_SHOWN]
+        messages = render(
+            "map",
+            context=server.context,
+            live_values=live_values,
+            neighbours=[(other.name, shorten(other.description, 300)) for other in neighbours],
+            tool=tool_card(tool),
+        )
+        for trial in range(TRIES):
+            question = Question(
+                role="writer", model=config.writer, messages=messages, trial=str(trial), long=True
+            )
+            if drawn := await models.fill(question, ToolMap):
+                return drawn
+        return None
+
+    # A small build of a large server could never reach every tool.
+    runnable = sorted((t for t in tools if t.runnable), key=lambda t: fraction(config.seed, t.id))
+    chosen = runnable[: config.items]
+    look_alikes, scenarios = {}, []
+    for tool, drawn in zip(chosen, await together(map(draw, chosen)), strict=True):
+        if drawn:
+            look_alikes[tool.name] = [
+                other.name
+                for other in nearest(tool, tools)
+                if other.name in drawn.look_alikes or likeness(tool, other) >= LOOK_ALIKE
+            ]
+            scenarios += _scenarios(tool, drawn, tools, config.writer)
+    return look_alikes, list({scenario.id: scenario for scenario in scenarios}.values())
+
+
+def _scenarios(tool: Tool, drawn: ToolMap, tools: list[Tool], writer: str) -> list[Scenario]:
+    others = {other.name for other in tools} - {tool.name}
+    by_type: dict[str, list[Json]] = {
+        "trigger": [each.model_dump() for each in drawn.triggers],
+        "no_tool": [{"goal": goal} for goal in drawn.no_tool],
+        "other_tool": [each.model_dump() for each in drawn.other_tool if each.neighbour in others],
+        "beyond_capability": [{"goal": goal} for goal in drawn.beyond_capability],
+        "missing_info": [e.model_dump() for e in drawn.missing_info if e.missing in tool.required],
+    }
+    shared = {
+        "server": tool.server,
+        "tool": tool.name,
+        "boundary": drawn.boundary,
+        "origin": writer,
+    }
+    return [
+        Scenario.model_validate({**shared, **fields, "type": type_})
+        for type_, found in by_type.items()
+        for fields in found[:PER_TYPE]
+        if fields["goal"].strip()
+    ]

@@ -1,0 +1,83 @@
+"""Scenarios from a map file, such as those that come with the catalogue."""
+
+import re
+from typing import Any, get_args
+
+from goldcall.runtime.files import parse_as, read_yaml, suggestion
+from goldcall.runtime.servers.session import map_strings
+from goldcall.schemas.errors import InputError
+from goldcall.schemas.items import Call
+from goldcall.schemas.records import Json
+from goldcall.schemas.scenarios import (
+    FROM_FILE,
+    Example,
+    MapFile,
+    Scenario,
+    ScenarioType,
+    WrittenScenario,
+)
+from goldcall.schemas.servers import Server, Tool
+
+_SLOT = re.compile(r"\$([1-9])")
+
+
+def read_scenarios(
+    server: Server, tools: list[Tool]
+) -> tuple[dict[str, list[str]], list[Scenario]]:
+    path = server.folder / str(server.options.map)
+    written = parse_as(MapFile, read_yaml(path), path)
+    names = [tool.name for tool in tools]
+    scenarios = []
+    for name, entry in written.tools.items():
+        mentioned = [name, *entry.look_alikes]
+        for type_ in get_args(ScenarioType):
+            for each in getattr(entry, type_):
+                mentioned += [each.neighbour or name, *(tool for tool, _ in each.also)]
+                place = f"{path}: tools.{name}.{type_}, {each.goal!r}"
+                if (type_ == "other_tool") != bool(each.neighbour):
+                    raise InputError(f"{place}: give `neighbour` for other_tool, and only there.")
+                calls = type_ in ("trigger", "other_tool")
+                tool = (each.neighbour or name) if calls else None
+                scenarios.append(
+                    Scenario(
+                        **each.model_dump(
+                            include={"goal", "intent", "neighbour", "missing", "combines", "cues"}
+                        ),
+                        server=server.name,
+                        tool=name,
+                        type=type_,
+                        boundary=entry.boundary,
+                        vocabulary=each.vocabulary
+                        + ("" if type_ == "no_tool" else f" {written.vocabulary}"),
+                        examples=[_example(each, row, server, tool, place) for row in each.rows],
+                        origin=FROM_FILE,
+                    )
+                )
+        for wrong in (each for each in mentioned if each not in names):
+            raise InputError(
+                f"{path}: tools.{name}: server {server.name!r} has no tool {wrong!r}. "
+                f"{suggestion(wrong, names)}"
+            )
+    return {name: entry.look_alikes for name, entry in written.tools.items()}, scenarios
+
+
+def _example(
+    written: WrittenScenario, row: list[Any], server: Server, tool: str | None, place: str
+) -> Example:
+    def fill(text: str) -> Any:
+        if whole := _SLOT.fullmatch(text):
+            return row[int(whole[1]) - 1]
+        filled = _SLOT.sub(lambda slot: str(row[int(slot[1]) - 1]), text)
+        return filled.replace("${workspace}", server.root)
+
+    def call(name: str, arguments: Json) -> Call:
+        return Call(server=server.name, tool=name, arguments=map_strings(arguments, fill))
+
+    try:
+        return Example(
+            facts=[(label, str(row[number])) for number, label in enumerate(written.facts)],
+            call=call(tool, written.arguments) if tool else None,
+            also=[call(name, arguments) for name, arguments in written.also],
+        )
+    except IndexError:
+        raise InputError(f"{place}: the row {row} is too short. Give each fact a value.") from None

@@ -1,0 +1,129 @@
+"""Qualify: judges and refuters earn their votes by catching planted faults."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from datetime import datetime
+from functools import cache
+from typing import Literal, TypeVar
+
+from goldcall.runtime.agent import Turn, run_agent
+from goldcall.runtime.concurrency import together
+from goldcall.runtime.files import read_yaml
+from goldcall.runtime.folders import DATA
+from goldcall.runtime.models.client import Models
+from goldcall.runtime.models.messages import Question
+from goldcall.schemas.items import Call, Kind, Situation
+from goldcall.schemas.records import Json, Record
+from goldcall.schemas.reports import Qualification
+from goldcall.schemas.servers import Result, Run, Tool, Tools
+from goldcall.stages.checks.asking import conversation, mount
+from goldcall.stages.checks.judge import Judge
+from goldcall.stages.checks.matching import answer_key
+from goldcall.stages.checks.proof import Proof
+
+# Refusing a good answer costs yield, not precision, so one such slip is forgiven.
+FORGIVEN = 1
+# A weak model fails early, and is not paid for the rest.
+FIRST_BATCHES = (1, 1, 2)
+
+
+class Case(Record):
+    request: str
+    fault: str = ""
+    calls: list[tuple[str, Json, str]] = []
+    kind: Kind | None = None
+
+
+class Exam(Record):
+    now: datetime
+    context: str
+    tools: list[Tool]
+    judge: list[Case]
+    refuter: list[Case]
+
+    @property
+    def by_id(self) -> Tools:
+        return {tool.id: tool for tool in self.tools}
+
+    def situation(self, case: Case) -> Situation:
+        return Situation(
+            request=case.request,
+            context=self.context,
+            now=self.now,
+            timezone="UTC",
+            mounted=list(self.by_id),
+        )
+
+    def calls(self, case: Case) -> list[Call]:
+        server = self.tools[0].server
+        return [Call(server=server, tool=tool, arguments=values) for tool, values, _ in case.calls]
+
+
+@cache
+def exam() -> Exam:
+    return Exam.model_validate(read_yaml(DATA / "planted_faults.yaml"))
+
+
+T = TypeVar("T")
+
+
+def _batches(cases: Sequence[T]) -> list[Sequence[T]]:
+    starts = [sum(FIRST_BATCHES[:n]) for n in range(len(FIRST_BATCHES) + 1)]
+    return [cases[start:end] for start, end in zip(starts, [*starts[1:], None], strict=True)]
+
+
+async def _examine(
+    role: Literal["judge", "refuter"],
+    model: str,
+    cases: list[Case],
+    objects: Callable[[Case], Awaitable[bool]],
+) -> Qualification:
+    slips, failure = 0, ""
+    for batch in _batches(cases):
+        for case, objected in zip(batch, await together(map(objects, batch)), strict=True):
+            slips += objected and not case.fault
+            if case.fault and not objected:
+                failure = failure or f"it missed a planted fault ({case.fault})"
+            elif slips > FORGIVEN:
+                failure = failure or "it objected to sound items"
+        if failure:
+            return Qualification(role=role, model=model, qualified=False, detail=failure)
+    faults = sum(bool(case.fault) for case in cases)
+    sound = len(cases) - faults
+    detail = f"caught all {faults} planted faults, and objected to {slips} of {sound} sound items"
+    return Qualification(role=role, model=model, qualified=True, detail=detail)
+
+
+async def qualify_judge(models: Models, model: str) -> Qualification:
+    judge = Judge(models, model, exam().by_id)
+
+    async def objects(case: Case) -> bool:
+        situation = exam().situation(case)
+        if case.kind:
+            fault = await judge.check_no_call(situation, case.kind, "")
+        else:
+            run = Run(
+                results=[Result(text=text, is_error=False) for *_, text in case.calls], state=""
+            )
+            proof = Proof(exam().calls(case), run=run, volatile=[False] * len(case.calls))
+            fault = await judge.check_answer(situation, proof)
+        # Junk is a mistake either way.
+        return not case.fault if fault and fault.is_doubt else fault is not None
+
+    return await _examine("judge", model, exam().judge, objects)
+
+
+async def qualify_refuter(models: Models, model: str) -> Qualification:
+    tools = exam().by_id
+
+    async def stop(turn: Turn) -> None:
+        return None
+
+    async def objects(case: Case) -> bool:
+        messages = conversation("refute", exam().situation(case))
+        question = Question(role="generator", model=model, messages=messages, temperature=0)
+        (turn,) = await run_agent(models, question, mount(list(tools), tools), stop, max_turns=1)
+        if case.fault:
+            return answer_key(turn.calls, tools) == answer_key(exam().calls(case), tools)
+        return bool(turn.calls or turn.fault)
+
+    return await _examine("refuter", model, exam().refuter, objects)

@@ -1,0 +1,81 @@
+"""Validate: a candidate becomes an item with its evidence, or a reject with its reason."""
+
+from collections.abc import Awaitable, Callable
+
+from goldcall.runtime.servers.observers import is_write
+from goldcall.schemas.items import Candidate, Check, Draft, Fault, Item, Kind, Reason, Reject, Step
+from goldcall.schemas.records import digest
+from goldcall.schemas.scenarios import Cell
+from goldcall.stages.checks.brief import check_brief
+from goldcall.stages.checks.matching import answer_key
+from goldcall.stages.checks.wording import check_wording
+from goldcall.stages.validate.examiners import Examiners, Findings
+from goldcall.stages.validate.negatives import check_negative
+from goldcall.stages.validate.positives import check_positive
+
+Rewrite = Callable[[Cell, Candidate, Fault], Awaitable[Candidate | Reject]]
+
+
+async def validate(
+    cell: Cell, candidate: Candidate | Reject, examiners: Examiners, rewrite: Rewrite | None = None
+) -> Item | Reject:
+    """Generators mend their own calls. A fault in the request goes back to its writer."""
+    while isinstance(candidate, Candidate):
+        found = Findings()
+        found.fault = await _check(cell, candidate, examiners, found)
+        candidate = candidate.model_copy(update={"trail": [*candidate.trail, *found.steps]})
+        if found.fault is None:
+            return _item(candidate, found, examiners)
+        # Without a judge, rewording until weak generators agree would only reward luck.
+        is_final = examiners.judge is None and found.fault.reason in (
+            Reason.ROUND_TRIP,
+            Reason.ANSWERABLE,
+        )
+        if rewrite is None or is_final or candidate.repair_rounds >= examiners.repair_rounds:
+            return Reject.of(candidate, "validate", found.fault)
+        step = Step(stage="repair", detail=f"{found.fault.reason}: {found.fault.detail}")
+        again = {"repair_rounds": candidate.repair_rounds + 1, "trail": [*candidate.trail, step]}
+        candidate = await rewrite(cell, candidate.model_copy(update=again), found.fault)
+    return candidate
+
+
+async def _check(
+    cell: Cell, candidate: Candidate, examiners: Examiners, found: Findings
+) -> Fault | None:
+    tools = examiners.servers.tools
+    if fault := check_wording(candidate, candidate.calls, tools):
+        return fault
+    found.passed.append(Check.WORDING)
+    if examiners.judge is None:
+        if candidate.brief is None or candidate.source == "request_first":
+            return Fault(reason=Reason.NEEDS_REVIEW, detail="only a judge can pass a free request")
+        writes = any(is_write(tools[scenario.answer_tool_id]) for scenario in cell.scenarios)
+        is_action = writes and candidate.kind is not Kind.NO_TOOL
+        if fault := check_brief(
+            candidate.request, candidate.brief, candidate.kind, is_action=is_action
+        ):
+            return fault
+        found.passed.append(Check.BRIEF)
+        found.unchecked.append(Check.CONTENT)
+    check = check_positive if candidate.kind.wants_call else check_negative
+    return await check(cell, candidate, examiners, found)
+
+
+def _item(candidate: Candidate, found: Findings, examiners: Examiners) -> Item:
+    calls = [call.bare() for call in found.gold]
+    # All wordings of one answer are one family, so that none of them can leak across splits.
+    answer = answer_key(calls, examiners.servers.tools) if calls else candidate.scenario_id
+    family = digest(answer)[:16]
+    shared = {name: getattr(candidate, name) for name in Draft.model_fields}
+    return Item(
+        **shared
+        | {
+            "id": digest(family, candidate.kind, candidate.request)[:16],
+            "alternatives": found.alternatives,
+            "repair_rounds": candidate.repair_rounds + found.repair_rounds,
+        },
+        family=family,
+        gold=found.gold,
+        checks=found.passed,
+        unchecked=found.unchecked,
+    )

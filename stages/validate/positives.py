@@ -1,0 +1,171 @@
+"""A gold answer must run, do something, be reached again independently, and answer the request."""
+
+from dataclasses import dataclass, replace
+
+from goldcall.runtime.agent import Turn, run_agent
+from goldcall.runtime.concurrency import together
+from goldcall.runtime.models.messages import Question
+from goldcall.schemas.items import Call, Candidate, Check, Fault, Kind, Reason, show_calls
+from goldcall.schemas.scenarios import Cell
+from goldcall.stages.checks.asking import conversation, feedback, mount
+from goldcall.stages.checks.matching import answer_key, equivalent, tells_the_same
+from goldcall.stages.checks.proof import Proof, prove
+from goldcall.stages.checks.shape import check_kind
+from goldcall.stages.checks.time import resolved_dates
+from goldcall.stages.checks.wording import check_wording
+from goldcall.stages.validate.examiners import Examiners, Findings
+
+LOOK_ALIKES_SHOWN = 2
+CODE_CHECKS = [Check.SCHEMA, Check.GROUNDING, Check.EXECUTION, Check.EFFECT]
+
+
+@dataclass(frozen=True)
+class Proposal:
+    generator: str
+    tries: list[Proof]
+
+    @property
+    def last(self) -> Proof:
+        return self.tries[-1]
+
+
+async def check_positive(
+    cell: Cell, candidate: Candidate, examiners: Examiners, found: Findings
+) -> Fault | None:
+    servers, judge = examiners.servers, examiners.judge
+    gold = await prove(candidate.calls, candidate, servers) if candidate.calls else None
+    if gold and (fault := gold.fault or (judge is None and next(iter(gold.doubts), None))):
+        return fault
+
+    proposals = await together(
+        _propose(cell, candidate, examiners, generator, seat)
+        for seat, generator in enumerate(examiners.generators)
+    )
+    for proposal in proposals:
+        for proof in proposal.tries:
+            outcome = f"{proof.fault.reason}: {proof.fault.detail}" if proof.fault else "holds"
+            found.note(f"{proposal.generator} proposed {show_calls(proof.calls)} -> {outcome}")
+    sound = [proposal for proposal in proposals if proposal.last.fault is None]
+    if not sound:
+        last = proposals[0].last.fault
+        assert last
+        detail = f"no generator found an answer that holds: {last.detail}"
+        return Fault(reason=Reason.ROUND_TRIP if gold else last.reason, detail=detail)
+    # The answer that the request was written for is one derivation; a proposal is another.
+    witnesses = sound if gold else sound[1:]
+    gold = gold or sound[0].last
+    if fault := await _round_trip(gold, witnesses, candidate, examiners, found):
+        return fault
+    if fault := check_kind(cell, gold.calls) or check_wording(candidate, gold.calls, servers.tools):
+        return fault
+    if judge and (fault := await judge.check_answer(candidate, gold)):
+        return fault
+
+    found.alternatives = await _alternatives(gold, candidate, examiners, found.alternatives)
+    lures = [c for calls in found.alternatives for c in calls if c.tool == candidate.tool]
+    if candidate.kind is Kind.OTHER_TOOL and lures:
+        return Fault(reason=Reason.ANSWERABLE, detail=f"{lures[0]} answers the request too")
+    found.gold = gold.gold
+    found.repair_rounds = min(len(proposal.tries) for proposal in sound) - 1
+    found.passed += [*CODE_CHECKS, Check.ROUND_TRIP, *([Check.CONTENT] if judge else [])]
+    return None
+
+
+async def _propose(
+    cell: Cell, candidate: Candidate, examiners: Examiners, generator: str, seat: int
+) -> Proposal:
+    """One generator's answer, mended from errors and traces. It never sees the gold."""
+    servers, judge = examiners.servers, examiners.judge
+    tries = []
+
+    async def respond(turn: Turn) -> list[str] | None:
+        calls = turn.calls
+        if answer_key(calls, servers.tools) == answer_key(candidate.calls, servers.tools):
+            # The same call is not run twice, which matters where a write cannot be undone.
+            calls = candidate.calls
+        proof = Proof(calls, turn.fault) if turn.fault else await prove(calls, candidate, servers)
+        if proof.fault is None and calls is not candidate.calls:
+            doubt = next(iter(proof.doubts), None)
+            proof = replace(
+                proof, fault=await judge.check_answer(candidate, proof) if judge else doubt
+            )
+        tries.append(proof)
+        return feedback(proof) if proof.fault else None
+
+    question = Question(
+        role="generator",
+        model=generator,
+        messages=conversation("propose", candidate, resolved_dates(candidate)),
+        temperature=0.5 if seat else 0,
+        trial=str(seat),
+        expects_call=True,
+    )
+    tools = mount(_relevant_tools(cell, candidate, examiners), servers.tools)
+    await run_agent(examiners.models, question, tools, respond, examiners.repair_rounds + 1)
+    return Proposal(generator, tries)
+
+
+def _relevant_tools(cell: Cell, candidate: Candidate, examiners: Examiners) -> list[str]:
+    look_alikes = examiners.maps[candidate.server].look_alikes
+    names = {candidate.tool}
+    for scenario in cell.scenarios:
+        name = scenario.neighbour or scenario.tool
+        names |= {name, *look_alikes.get(name, [])[:LOOK_ALIKES_SHOWN]}
+    return [tool for tool in candidate.mounted if examiners.servers.tools[tool].name in names]
+
+
+async def _round_trip(
+    gold: Proof,
+    witnesses: list[Proposal],
+    candidate: Candidate,
+    examiners: Examiners,
+    found: Findings,
+) -> Fault | None:
+    servers, judge = examiners.servers, examiners.judge
+    agreeing = 0
+    for witness in witnesses:
+        theirs = witness.last
+        for answer in (gold.calls, *candidate.alternatives):
+            if await equivalent(answer, theirs.calls, candidate, servers, judge):
+                agreeing += 1
+                break
+        else:
+            if not (judge and tells_the_same(gold, theirs)):
+                detail = (
+                    f"{show_calls(theirs.calls)} holds too, and is not {show_calls(gold.calls)}"
+                )
+                return Fault(reason=Reason.AMBIGUOUS if judge else Reason.ROUND_TRIP, detail=detail)
+        found.alternatives.append(theirs.calls)
+    if not agreeing:
+        detail = f"no other generator reached {show_calls(gold.calls)}"
+        return Fault(reason=Reason.ROUND_TRIP, detail=detail)
+    return None
+
+
+async def _alternatives(
+    gold: Proof, candidate: Candidate, examiners: Examiners, proposed: list[list[Call]]
+) -> list[list[Call]]:
+    """Other right answers: the generators', the map's, and the same call to a twin tool."""
+    servers, judge, kept = examiners.servers, examiners.judge, list(proposed)
+    for calls in candidate.alternatives:
+        proof = await prove(calls, candidate, servers, grounded=False)
+        if not (proof.fault or (judge and await judge.check_answer(candidate, proof))):
+            kept.append(calls)
+    for tool in (
+        servers.tools[tool_id] for tool_id in dict.fromkeys(c.tool_id for c in gold.calls)
+    ):
+        for twin in (servers.tools[tool_id] for tool_id in candidate.mounted):
+            alike = (
+                twin.read_only == tool.read_only
+                and twin.parameters.keys() == tool.parameters.keys()
+            )
+            if twin != tool and alike:
+                calls = [
+                    c.model_copy(update={"tool": twin.name}) if c.tool == tool.name else c
+                    for c in gold.calls
+                ]
+                if await equivalent(gold.calls, calls, candidate, servers):
+                    kept.append(calls)
+    distinct = {answer_key(calls, servers.tools): calls for calls in kept}
+    distinct.pop(answer_key(gold.calls, servers.tools), None)
+    return list(distinct.values())

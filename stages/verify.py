@@ -1,0 +1,186 @@
+"""Verify: every check that needs no model, with each gold call run again."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from goldcall.runtime.concurrency import together
+from goldcall.runtime.files import sha256_of
+from goldcall.runtime.prompts import shorten
+from goldcall.runtime.servers.entries import read_servers
+from goldcall.runtime.servers.pool import Servers
+from goldcall.runtime.volatile import masked
+from goldcall.schemas.datasets import Dataset, StoredCall, StoredItem
+from goldcall.schemas.errors import InfrastructureFailure, InputError
+from goldcall.schemas.items import Call, Check, Fault, Reason, Situation
+from goldcall.schemas.reports import Verdict, VerdictError
+from goldcall.schemas.servers import CrawledServer, Server, Tools, World
+from goldcall.stages.checks.proof import Proof, prove, prove_on_paper
+from goldcall.stages.checks.results import result_digest
+
+UNDECIDED = (Reason.NEEDS_REVIEW, Reason.NOT_RUN, Reason.INFRASTRUCTURE)
+
+
+async def verify(dataset: Dataset, servers: Servers, crawled: list[CrawledServer]) -> list[Verdict]:
+    down = {server.name: server for server in crawled if server.status != "ok"}
+    checker = _Checker(dataset, servers, down, first_world(dataset).now)
+    return [*_checksums(dataset), *await together(map(checker.verdict, dataset.items))]
+
+
+def first_world(dataset: Dataset) -> World:
+    """The clock to list tools at: the time server describes them by its timezone."""
+    first = dataset.items[0]
+    return World(now=_now(first, datetime.now(UTC)), timezone=_timezone(first))
+
+
+def servers_for(dataset: Dataset, servers_file: Path | None) -> list[Server]:
+    """A release's own commands are never run unless the user points at them."""
+    named = {call.server for item in dataset.items for call in item.gold}
+    named |= {tool.rpartition("/")[0] for item in dataset.items for tool in item.mounted}
+    entries = read_servers(servers_file)
+    if dataset.release and not servers_file:
+        builtin = {s["name"] for s in dataset.manifest.get("servers", []) if s.get("builtin")}
+        if foreign := sorted(named - (builtin & {entry.name for entry in entries})):
+            bundled = dataset.release / "servers" / "mcp.json"
+            raise InputError(
+                f"{dataset.release} uses servers outside the built-in catalogue "
+                f"({', '.join(foreign)}), which run only with your consent. Pass --servers with "
+                f"your own mcp.json, or read {bundled} and pass that."
+            )
+    any_server = servers_file is not None and "" in named
+    return [entry for entry in entries if any_server or entry.name in named]
+
+
+def _checksums(dataset: Dataset) -> list[Verdict]:
+    if dataset.release is None:
+        return []
+    folder, listed = dataset.release, dataset.manifest["files"]
+    present = {
+        path.relative_to(folder).as_posix(): path for path in folder.rglob("*") if path.is_file()
+    }
+    errors = [
+        VerdictError(kind=Reason.CHECKSUM, detail=f"{name} is not as the manifest records it")
+        for name in sorted({*listed, *(name for name in present if name.endswith(".parquet"))})
+        if name not in present or sha256_of(present[name]) != listed.get(name)
+    ]
+    return [Verdict(id="manifest.json", verdict="fail", errors=errors)] if errors else []
+
+
+def _timezone(item: StoredItem) -> str:
+    offset = item.now.utcoffset() if item.now else None
+    if item.timezone or not offset:
+        return item.timezone or "UTC"
+    hours, rest = divmod(int(offset.total_seconds()), 3600)
+    # The Etc zones count hours the other way round.
+    return f"Etc/GMT{-hours:+}" if not rest and -12 <= hours <= 14 else "UTC"
+
+
+def _now(item: StoredItem, default: datetime) -> datetime:
+    now = item.now or default
+    return now if now.tzinfo else now.replace(tzinfo=ZoneInfo(_timezone(item)))
+
+
+class _Checker:
+    def __init__(
+        self, dataset: Dataset, servers: Servers, down: dict[str, CrawledServer], now: datetime
+    ) -> None:
+        self._dataset, self._servers, self._down, self._now = dataset, servers, down, now
+
+    async def verdict(self, item: StoredItem) -> Verdict:
+        try:
+            faults = await self._faults(item)
+        except InfrastructureFailure as failure:
+            faults = [Fault(reason=Reason.INFRASTRUCTURE, detail=str(failure))]
+        failed = any(fault.reason not in UNDECIDED for fault in faults)
+        return Verdict(
+            id=item.id,
+            verdict="fail" if failed else "undecided" if faults else "pass",
+            errors=[VerdictError(kind=fault.reason, detail=fault.detail) for fault in faults],
+        )
+
+    def _calls(self, stored: list[StoredCall], tools: Tools) -> list[Call]:
+        def server_of(call: StoredCall) -> str:
+            owners = {tool.server for tool in tools.values() if tool.name == call.tool} - {""}
+            return call.server or (owners.pop() if len(owners) == 1 else "")
+
+        return [Call(server=server_of(c), tool=c.tool, arguments=c.arguments) for c in stored]
+
+    async def _faults(self, item: StoredItem) -> list[Fault]:
+        live = self._servers.tools
+        owners = {call.tool: call.server for call in item.gold}
+        own = [
+            t.model_copy(update={"server": t.server or owners.get(t.name, "")}) for t in item.tools
+        ]
+        described = self._dataset.tools | {tool.id: tool for tool in own}
+        calls = self._calls(item.gold, described | live)
+        situation = Situation(
+            request=item.request,
+            context=item.context,
+            now=_now(item, self._now),
+            timezone=_timezone(item),
+            mounted=item.mounted or list(described | live),
+        )
+        needed = {call.server for call in calls} | {t.rpartition("/")[0] for t in item.mounted}
+        if absent := sorted(needed - {tool.server for tool in live.values()}):
+            known = all(call.tool_id in described for call in calls) or item.tools
+            paper = prove_on_paper(calls, situation, described) if calls and known else Proof([])
+            return [paper.fault or self._not_run(absent[0])]
+        if not calls:
+            return self._changed_tools(item)
+        proof = await prove(calls, situation, self._servers)
+        if proof.fault:
+            not_allowed = proof.fault.reason is Reason.NOT_RUNNABLE
+            return [
+                proof.fault.model_copy(update={"reason": Reason.NOT_RUN})
+                if not_allowed
+                else proof.fault
+            ]
+        # A judge has settled these doubts when the item was built.
+        faults = [] if Check.CONTENT in item.checks else list(proof.doubts)
+        faults += self._changed_results(item, proof)
+        for stored in item.alternatives:
+            other = self._calls(stored, live)
+            if not all(live[call.tool_id].repeatable for call in other if call.tool_id in live):
+                continue
+            if fault := (await prove(other, situation, self._servers, grounded=False)).fault:
+                faults.append(Fault(reason=fault.reason, detail=f"alternative: {fault.detail}"))
+        return faults
+
+    def _not_run(self, name: str) -> Fault:
+        if server := self._down.get(name):
+            return Fault(reason=Reason.INFRASTRUCTURE, detail=f"{name} is down: {server.detail}")
+        which = f"server {name!r}" if name else "server for its tool"
+        return Fault(reason=Reason.NOT_RUN, detail=f"there is no {which}; pass --servers")
+
+    def _changed_tools(self, item: StoredItem) -> list[Fault]:
+        """A no-call label holds only for the tools that it was checked against."""
+        live, recorded = self._servers.tools, self._dataset.tools
+        if not recorded:
+            detail = "only a model can say whether a tool would answer it"
+            return [] if item.checks else [Fault(reason=Reason.NEEDS_REVIEW, detail=detail)]
+        return [
+            Fault(reason=Reason.DRIFT, detail=f"{tool} has changed or gone since it was checked")
+            for tool in item.mounted
+            if tool not in live
+            or tool not in recorded
+            or live[tool].digest != recorded[tool].digest
+        ]
+
+    def _changed_results(self, item: StoredItem, proof: Proof) -> list[Fault]:
+        assert proof.run
+        faults = []
+        for stored, result in zip(item.gold, proof.run.results, strict=True):
+            if not stored.digest or stored.digest == result_digest(
+                result.text, volatile=stored.volatile
+            ):
+                continue
+            if not result.frozen and masked(stored.result) == masked(result.text):
+                continue
+            if result.real_clock and not result.changed:
+                detail = f"{stored.tool} gives another result, which may be only the real clock"
+                faults.append(Fault(reason=Reason.NOT_RUN, detail=detail))
+            else:
+                then, now = shorten(stored.result, 120), shorten(result.text, 120)
+                detail = f"{stored.tool} gave {then!r} and now gives {now!r}"
+                faults.append(Fault(reason=Reason.DRIFT, detail=detail))
+        return faults

@@ -1,0 +1,58 @@
+import os
+
+import pytest
+from doubles.endpoint import Endpoint
+from doubles.setups import crawled
+
+from goldcall.runtime.lifeline import lifeline
+from goldcall.runtime.servers.clock import faketime_library
+
+
+@pytest.fixture(scope="session")
+async def catalogue():
+    """The real default servers."""
+    async with crawled() as (workshop, found):
+        yield workshop, found
+
+
+@pytest.fixture(scope="session")
+def servers(catalogue):
+    return catalogue[0].servers
+
+
+@pytest.fixture
+def with_node(catalogue):
+    if catalogue[1]["memory"].status == "skipped":
+        pytest.skip("Node.js is not installed")
+
+
+@pytest.fixture
+def with_faketime():
+    if not faketime_library():
+        pytest.skip("libfaketime is not installed")
+
+
+@pytest.fixture(scope="session")
+async def prefect_url():
+    """One real Prefect server for all builds, since each would take seconds to start its own."""
+    from goldcall.flows.engine import prefect_server
+
+    with lifeline() as life:
+        async with prefect_server(life) as url:
+            yield url
+
+
+@pytest.fixture
+def endpoint(monkeypatch):
+    server = Endpoint()
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-test-0123456789")
+    yield server
+    server.shutdown()
+    server.server_close()
+
+
+def pytest_configure():
+    # A developer's own Prefect server must not receive test runs.
+    os.environ["PREFECT_API_URL"] = ""
+    os.environ["PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL"] = "CRITICAL"

@@ -1,0 +1,1 @@
+"""Servers and scripted models that only tests use."""

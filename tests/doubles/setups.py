@@ -1,0 +1,54 @@
+"""Short ways to describe servers, calls and requests."""
+
+import json
+import sys
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from goldcall.flows.workshop import crawl_all, open_workshop
+from goldcall.runtime.servers.entries import CATALOGUE_NOW, DEFAULT_CATALOGUE
+from goldcall.schemas.config import Config
+from goldcall.schemas.items import Call, Situation
+
+HERE = Path(__file__).parent
+GOLDCALL = [sys.executable, "-m", "goldcall"]
+TIME_SERVER = {
+    "command": "${install}/bin/mcp-server-time",
+    "goldcall": {"install": str(DEFAULT_CATALOGUE.parent / "time")},
+}
+
+
+def shop(folder="${workspace}", **options):
+    arguments = [str(HERE / "shop_server.py"), str(folder)]
+    return {"command": sys.executable, "args": arguments, "goldcall": options}
+
+
+def unruly(mode, *arguments, **options):
+    arguments = [str(HERE / "unruly_server.py"), mode, *map(str, arguments)]
+    return {"command": sys.executable, "args": arguments, "goldcall": options}
+
+
+def servers_file(folder, **entries):
+    (folder / "seed").mkdir(exist_ok=True)
+    path = folder / "mcp.json"
+    path.write_text(json.dumps({"mcpServers": entries}))
+    return path
+
+
+@asynccontextmanager
+async def crawled(path=None, **settings):
+    config = Config(servers=path, now=CATALOGUE_NOW, **settings)
+    async with open_workshop(config, print, keep_ledger=False) as workshop:
+        found = await crawl_all(workshop.servers, workshop.world, print)
+        yield workshop, {server.name: server for server in found}
+
+
+def call(tool_id, /, **arguments):
+    server, tool = tool_id.split("/")
+    return Call(server=server, tool=tool, arguments=arguments)
+
+
+def asking(request, tools, context="The repository's path is /workspace/git."):
+    return Situation(
+        request=request, context=context, now=CATALOGUE_NOW, timezone="UTC", mounted=list(tools)
+    )

@@ -1,0 +1,111 @@
+"""Success is not enough, shown on the real servers."""
+
+import pytest
+from doubles.setups import asking, call
+
+from goldcall.schemas.servers import Result
+from goldcall.stages.checks.proof import prove
+from goldcall.stages.checks.results import error_in, is_empty
+
+REPO, FILES = "/workspace/git", "/workspace/filesystem"
+
+
+async def reason(servers, *calls):
+    proof = await prove(list(calls), asking("", servers.tools), servers, grounded=False)
+    return proof.fault and proof.fault.reason
+
+
+@pytest.mark.parametrize(
+    ("made", "expected"),
+    [
+        (call("sqlite/read_query", query="SELECT * FROM nope"), "tool_error"),
+        (call("sqlite/read_query", query="SELECT * FROM orders WHERE id = 5"), "no_effect"),
+        (
+            call("sqlite/read_query", query="SELECT count(*) FROM customers WHERE city = 'Rome'"),
+            "no_effect",
+        ),
+        (call("sqlite/write_query", query="DELETE FROM orders WHERE id = 5"), "no_effect"),
+        (
+            call(
+                "sqlite/write_query", query="UPDATE orders SET status = 'shipped' WHERE id = 1001"
+            ),
+            "no_effect",
+        ),
+        (call("sqlite/write_query", query="DELETE FROM orders WHERE id = 1001"), None),
+        (call("sqlite/append_insight", insight="Lives only in memory"), None),
+        (call("git/git_log", repo_path=REPO, start_timestamp="banana"), "no_effect"),
+        (call("git/git_log", repo_path=REPO, max_count=50), "no_effect"),
+        (call("git/git_checkout", repo_path=REPO, branch_name="main"), "no_effect"),
+        (call("git/git_reset", repo_path=REPO), None),
+    ],
+    ids=str,
+)
+async def test_a_gold_call_must_do_something(made, expected, servers):
+    assert await reason(servers, made) == expected
+
+
+@pytest.mark.parametrize(
+    ("made", "expected"),
+    [
+        (call("memory/delete_entities", entityNames=["Nobody"]), "no_effect"),
+        (call("memory/open_nodes", names=["Ingrid", "Nobody"]), "no_effect"),
+        (call("filesystem/read_text_file", path=f"{FILES}/notes/plan.md"), "tool_error"),
+        (call("filesystem/read_text_file", path=f"{FILES}/logs/backup.log"), None),
+        (
+            call(
+                "filesystem/read_multiple_files", paths=[f"{FILES}/notes/trip.md", f"{FILES}/no.md"]
+            ),
+            "tool_error",
+        ),
+        (call("filesystem/create_directory", path=f"{FILES}/notes"), "no_effect"),
+    ],
+    ids=str,
+)
+async def test_a_partial_or_idle_call_fails(made, expected, servers, with_node):
+    assert await reason(servers, made) == expected
+
+
+async def test_parallel_calls_must_be_independent(servers):
+    count = call("sqlite/read_query", query="SELECT count(*) FROM orders")
+    delete = call("sqlite/write_query", query="DELETE FROM orders WHERE id = 1001")
+    assert await reason(servers, delete, count) == "dependent_calls"
+
+
+async def test_a_date_whose_result_depends_on_the_hour_proves_nothing(servers, with_faketime):
+    bare_date = call("git/git_log", repo_path=REPO, start_timestamp="2026-03-12")
+    assert await reason(servers, bare_date) == "volatile"
+
+
+async def test_a_real_time_that_slips_past_the_frozen_clock_is_volatile(servers, with_node):
+    info = call("filesystem/get_file_info", path=f"{FILES}/notes/trip.md")
+    proof = await prove([info], asking("", servers.tools), servers, grounded=False)
+    assert (proof.fault, proof.volatile) == (None, [True])
+
+
+@pytest.mark.parametrize(
+    ("text", "failed"),
+    [
+        ("Error: no such table: orders", True),
+        ("Database error: no such column: x", True),
+        ("ValueError: bad", True),
+        ('{"error": "not found"}', True),
+        ('{"success": false}', True),
+        ('{"results": [{"id": 1, "ok": true}, {"id": 2, "error": "gone"}]}', True),
+        ("Customer 7 not found", True),
+        ("Error: cannot open app.log\nat line 3", True),
+        ("ERROR: disk full\nINFO: retrying", False),
+        ("09:00 started\n09:01 Error: disk full", False),
+        ('{"error": null, "rows": [1]}', False),
+        ('[{"job": "a", "error": "timeout", "at": 3}]', False),
+        ('{"order": 4, "status": "failed"}', False),
+    ],
+)
+def test_error_text_in_a_success_result_is_a_failure_but_a_log_is_not(text, failed):
+    assert (
+        bool(error_in(Result(text=text, is_error=False), call("s/read", path="app.log"))) == failed
+    )
+
+
+def test_emptiness():
+    assert all(map(is_empty, ["", "[]", '{"a": [], "total": 0}', "No matches found", "History:\n"]))
+    assert not any(map(is_empty, ["0", "false", '[{"stock": 0}]', "History: one"]))

@@ -1,0 +1,181 @@
+from datetime import date, timedelta
+
+import pytest
+from doubles.setups import asking, call
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from goldcall.stages.checks.proof import prove_on_paper
+from goldcall.stages.checks.time import periods
+from goldcall.stages.checks.words import find, numbers
+
+REPO = "/workspace/git"
+
+
+def log(**arguments):
+    return [call("git/git_log", repo_path=REPO, **arguments)]
+
+
+def clocks(*zones):
+    return [call("time/get_current_time", timezone=zone) for zone in zones]
+
+
+def query(text):
+    return [call("sqlite/read_query", query=text)]
+
+
+def commit(message):
+    return [call("git/git_commit", repo_path=REPO, message=message)]
+
+
+def convert(time):
+    zones = {"source_timezone": "Asia/Tokyo", "target_timezone": "Europe/Oslo"}
+    return [call("time/convert_time", time=time, **zones)]
+
+
+def branch(name):
+    return [call("git/git_create_branch", repo_path=REPO, branch_name=name)]
+
+
+def february(start="2026-02-01T00:00:00", end="2026-02-28T23:59:59"):
+    return log(start_timestamp=start, end_timestamp=end)
+
+
+def outcome(request, calls, servers):
+    proof = prove_on_paper(calls, asking(request, servers.tools), servers.tools)
+    return proof.fault.reason if proof.fault else "doubt" if proof.doubts else "sound"
+
+
+CASES = [
+    ("Show the last 3 commits", log(max_count=3), "sound"),
+    ("Show the last three commits", log(max_count=3.0), "sound"),
+    ("Show the last 10 commits", log(), "sound"),
+    ("What was the latest commit?", log(max_count=1), "sound"),
+    ("Show the last 3 commits", log(max_count=10), "unused_constraint"),
+    ("Show the last 3 commits", log(max_count=5), "ungrounded"),
+    ("Show the last 3 commits", log(limit=3), "schema"),
+    ("Show the last 3 commits", log(max_count=True), "schema"),
+    ("Commits since March 3", log(start_timestamp="2026-03-03", max_count=3), "ungrounded"),
+    ("Commits since March 3", log(start_timestamp="2026-03-03T00:00:00"), "sound"),
+    ("Commits since March 3", log(end_timestamp="2026-03-03"), "ungrounded"),
+    ("Commits since March 3", log(start_timestamp="2026-03-04"), "ungrounded"),
+    ("Commits since March 3", log(), "unused_constraint"),
+    ("Commits from last month", february(), "sound"),
+    ("Commits in February", february(end="2026-03-01T00:00:00"), "sound"),
+    ("Commits in February", february(end="2026-02-28T00:00:00"), "ungrounded"),
+    ("Commits in February", log(start_timestamp="2026-02-01T00:00:00"), "unused_constraint"),
+    ("Commits until next Friday", log(end_timestamp="2026-03-20"), "ungrounded"),
+    ("The time in Oslo and Lima?", clocks("America/Lima", "Europe/Oslo"), "sound"),
+    ("The time in New York?", clocks("America/New_York"), "sound"),
+    ("The time in Mumbai?", clocks("Asia/Kolkata"), "doubt"),
+    ("The time in Tokyo?", clocks("Asia/Seoul"), "unused_constraint"),
+    (
+        "The time in Oslo, Lima, Perth and Cairo",
+        clocks("Europe/Oslo", "America/Lima", "Australia/Perth"),
+        "unused_constraint",
+    ),
+    ("What is 2:30 pm Tokyo time in Oslo?", convert("14:30"), "sound"),
+    ("What is 2:30 pm Tokyo time in Oslo?", convert("02:30"), "ungrounded"),
+    ('Commit with "Fix the typo."', commit("Fix the typo"), "sound"),
+    ('Commit with "Fix the typo in the README"', commit("Fix the typo"), "unused_constraint"),
+    ("Commit, saying that I mended a typo", commit("Fix the typo"), "doubt"),
+    ("Start a branch fix/Totals", branch("fix/totals"), "doubt"),
+    ("Start a branch release-1.2.1", branch("release-1.2"), "ungrounded"),
+    ("Start branches fix/a and fix/b", branch("fix/a"), "unused_constraint"),
+    (
+        "How many customers in Bergen?",
+        query("SELECT count(*) FROM customers WHERE city = 'Bergen'"),
+        "sound",
+    ),
+    (
+        "How many customers in Bergen?",
+        query("SELECT count(*) FROM customers WHERE city = 'Oslo'"),
+        "ungrounded",
+    ),
+    ("Which products cost over 300?", query("SELECT name FROM products"), "unused_constraint"),
+    (
+        "Orders in February?",
+        query("SELECT id FROM orders WHERE ordered_on LIKE '2026-02%'"),
+        "sound",
+    ),
+    (
+        "Orders in February?",
+        query("SELECT id FROM orders WHERE ordered_on LIKE '2026-01%'"),
+        "ungrounded",
+    ),
+    ("Orders in February?", query("SELECT id FROM orders"), "unused_constraint"),
+]
+
+
+@pytest.mark.parametrize(("request_text", "calls", "expected"), CASES)
+def test_grounding_runs_both_ways(request_text, calls, expected, servers):
+    assert outcome(request_text, calls, servers) == expected
+
+
+@pytest.mark.parametrize(
+    ("phrase", "first", "last"),
+    [
+        ("last quarter", "2025-10-01", "2025-12-31"),
+        ("last week", "2026-03-09", "2026-03-15"),
+        ("yesterday", "2026-03-17", "2026-03-17"),
+        ("two weeks ago", "2026-03-04", "2026-03-04"),
+        ("the past 30 days", "2026-02-16", "2026-03-18"),
+        ("Q2 2025", "2025-04-01", "2025-06-30"),
+        ("3rd of May 2025", "2025-05-03", "2025-05-03"),
+        ("last Wednesday", "2026-03-11", "2026-03-11"),
+    ],
+)
+def test_code_resolves_phrases_of_time(phrase, first, last):
+    (period,) = periods(f"You may list what happened {phrase}.", date(2026, 3, 18))
+    assert (str(period.first), str(period.last)) == (first, last)
+
+
+quick = settings(derandomize=True, max_examples=150, deadline=None)
+
+
+@quick
+@given(st.dates(date(1990, 1, 1), date(2090, 1, 1)))
+def test_last_month_ends_the_day_before_this_one_starts(today):
+    last, this = periods("last month and this month", today)
+    assert last.last + timedelta(days=1) == this.first <= today <= this.last
+
+
+@quick
+@given(st.integers(-(10**9), 10**9))
+def test_a_number_is_found_however_it_is_grouped(value):
+    assert [n.value for n in numbers(f"set {value} or {value:,}.")] == [value, value]
+
+
+@quick
+@given(st.from_regex(r"[a-z]{1,5}([./-][a-z0-9]{1,3}){0,2}", fullmatch=True))
+def test_a_value_is_found_only_whole(value):
+    assert find(value, f"0 {value}.") == [(2, 2 + len(value))]
+    assert find(value, f"0/{value} {value}.9 {value}9") == []
+
+
+PIECES = st.sampled_from(
+    [
+        "March 31",
+        "Feb 30",
+        "in 9999 years",
+        '"',
+        "'",
+        "25:61",
+        "²",
+        "٣",
+        " ",
+        "and",
+        "1e999",
+        "\n",
+        "Oslo",
+        "0000-00-00",
+        "SELECT 1 FROM t WHERE a = '",
+    ]
+)
+
+
+@quick
+@given(st.lists(PIECES | st.text(max_size=4)).map(" ".join), PIECES | st.text(max_size=8))
+def test_any_text_gets_an_outcome(servers, request_text, value):
+    expected = {"sound", "doubt", "ungrounded", "unused_constraint"}
+    assert outcome(request_text, log(start_timestamp=value), servers) in expected

@@ -1,0 +1,98 @@
+import pytest
+from doubles.setups import asking, call
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from goldcall.stages.checks.matching import answer_key, equivalent
+
+REPO = "/workspace/git"
+VALUES = st.recursive(
+    st.integers(-99, 99) | st.booleans() | st.text(max_size=3),
+    lambda inner: (
+        st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=2), inner, max_size=3)
+    ),
+    max_leaves=6,
+)
+
+
+def same(first, second):
+    return answer_key([call("s/t", x=first)], {}) == answer_key([call("s/t", x=second)], {})
+
+
+def test_number_types_do_not_matter_but_values_do():
+    assert same([12.0, 15.0], [12, 15])
+    assert not same(True, 1)
+    assert not same("-1.5", "15")
+    assert not same([1, 2], [2, 1])
+
+
+@settings(derandomize=True, max_examples=100)
+@given(st.lists(st.dictionaries(st.sampled_from("abc"), VALUES), max_size=4), st.randoms())
+def test_shuffling_calls_or_keys_changes_nothing(arguments, random):
+    calls = [call("s/t", **each) for each in arguments]
+    shuffled = [call("s/t", **dict(reversed(each.items()))) for each in arguments]
+    random.shuffle(shuffled)
+    assert answer_key(calls, {}) == answer_key(shuffled, {})
+    assert answer_key(calls, {}) != answer_key([*calls, call("s/t")], {})
+
+
+def sql(text):
+    return call("sqlite/read_query", query=text)
+
+
+def branches(which):
+    return call("git/git_branch", repo_path=REPO, branch_type=which)
+
+
+COUNT = sql("SELECT count(*) FROM customers WHERE city = 'Bergen'")
+
+
+@pytest.mark.parametrize(
+    ("request_text", "gold", "other", "expected"),
+    [
+        (
+            "Show commits",
+            call("git/git_log", repo_path=REPO),
+            call("git/git_log", repo_path=REPO, max_count=10, end_timestamp=None),
+            True,
+        ),
+        (
+            "How many in Bergen?",
+            COUNT,
+            sql("SELECT COUNT(id) AS n FROM customers WHERE city='Bergen'"),
+            True,
+        ),
+        # Three orders are cancelled and three suppliers exist: equal only on the first workspace.
+        (
+            "How many were cancelled?",
+            sql("SELECT count(*) FROM orders WHERE status = 'cancelled'"),
+            sql("SELECT count(*) FROM suppliers WHERE name != 'cancelled'"),
+            False,
+        ),
+        (
+            "How many products?",
+            sql("SELECT count(*) FROM products"),
+            sql("SELECT max(id) FROM products"),
+            False,
+        ),
+        (
+            "Show 20 commits",
+            call("git/git_log", repo_path=REPO, max_count=20),
+            call("git/git_log", repo_path=REPO),
+            False,
+        ),
+        ("List local branches", branches("local"), branches("all"), False),
+    ],
+)
+async def test_equal_results_count_only_where_they_are_not_luck(
+    request_text, gold, other, expected, servers
+):
+    assert (
+        await equivalent([gold], [other], asking(request_text, servers.tools), servers) == expected
+    )
+
+
+async def test_a_twin_tool_and_a_relative_path_are_equivalent(servers, with_node):
+    gold = call("filesystem/read_text_file", path="/workspace/filesystem/notes/trip.md")
+    twin = call("filesystem/read_file", path="notes/trip.md")
+    assert await equivalent([gold], [twin], asking("Open notes/trip.md", servers.tools), servers)

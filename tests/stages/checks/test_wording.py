@@ -1,0 +1,60 @@
+import pytest
+from doubles.setups import asking
+
+from goldcall.schemas.items import Brief, Kind
+from goldcall.stages.checks.brief import check_brief
+from goldcall.stages.checks.wording import check_wording
+
+
+@pytest.mark.parametrize(
+    ("request_text", "expected"),
+    [
+        ("What changed since Monday?", None),
+        ("Run git_log for me", "names_tool"),
+        ("Give me the git status", "names_tool"),
+        ("Whatever shows changes that are staged for commit", "names_tool"),
+        ("Commits with max_count 3", "templated"),
+        ("Make a branch called [branch name]", "templated"),
+        ("Make a branch called {name}", "templated"),
+        ("Task: make a branch", "templated"),
+        ("...", "malformed"),
+    ],
+)
+def test_a_request_must_be_a_persons_own_words(request_text, expected, servers):
+    fault = check_wording(asking(request_text, servers.tools), [], servers.tools)
+    assert (fault and fault.reason) == expected
+
+
+def brief(goal, cues, **facts):
+    return Brief(goals=[goal], facts=[list(facts.items())], cues=cues, vocabulary="")
+
+
+CONVERT = brief("convert a time", ["convert"], time="14:30", **{"from": "Lisbon", "to": "Tokyo"})
+MOVE = brief("move a file", ["move"], file="a/x.txt", to="b/x.txt")
+RENAME = brief("rename a file", ["rename"], file="a/x.txt")
+CONCEPT = brief("know what a foreign key is", ["foreign key"])
+
+
+@pytest.mark.parametrize(
+    ("held_to", "kind", "request_text", "passes"),
+    [
+        (CONVERT, "multiple", "Could you convert 2:30 pm from Lisbon to Tokyo time?", True),
+        (CONVERT, "multiple", "Convert 14:30 from Tokyo to Lisbon.", False),
+        (CONVERT, "multiple", "Convert 14:30 to Lisbon from Tokyo.", False),
+        (CONVERT, "multiple", "Convert the time from Lisbon to Tokyo.", False),
+        (MOVE, "single", "Please move a/x.txt to b/x.txt.", True),
+        (MOVE, "single", "Please move a/x.txt to b/x.txt and delete the rest.", False),
+        (MOVE, "single", "Please do not move a/x.txt to b/x.txt.", False),
+        (MOVE, "single", "How do I move a/x.txt to b/x.txt?", False),
+        (MOVE, "single", "I moved a/x.txt to b/x.txt.", False),
+        (MOVE, "single", "Can you check if a/x.txt was moved to b/x.txt?", False),
+        (RENAME, "missing_info", "Can you rename a/x.txt?", True),
+        (RENAME, "missing_info", "Can you rename a/x.txt to 'file'?", False),
+        (RENAME, "missing_info", "Can you rename a/x.txt to notes.txt?", False),
+        (CONCEPT, "no_tool", "What is a foreign key?", True),
+        (CONCEPT, "no_tool", "What are my foreign keys?", False),
+    ],
+)
+def test_with_no_judge_a_request_must_keep_to_its_brief(held_to, kind, request_text, passes):
+    fault = check_brief(request_text, held_to, Kind(kind), is_action=held_to in (MOVE, RENAME))
+    assert (fault is None) == passes

@@ -1,0 +1,52 @@
+from doubles.setups import asking, call
+
+from goldcall.schemas import tables
+from goldcall.schemas.items import GoldCall, Item
+from goldcall.stages.assemble.dedupe import deduplicate
+from goldcall.stages.assemble.rows import item_row, split_of, write_table
+
+
+def item(request, family="f", gold=()):
+    names = dict.fromkeys(("server", "tool", "domain", "scenario_id"), "s")
+    return Item(
+        **asking(request, []).model_dump(),
+        **names,
+        id=request,
+        family=family,
+        kind="single",
+        source="answer_first",
+        target_difficulty="easy",
+        gold=[GoldCall(**each.model_dump()) for each in gold],
+        checks=[],
+        unchecked=[],
+    )
+
+
+def test_near_copies_go_but_a_word_that_changes_the_answer_keeps_an_item():
+    kept = [item("Could you tell me the time in Oslo?")]
+    new = [
+        item("Could you please tell me the time in Oslo?"),
+        item("could you tell me the time in oslo", family="other"),
+        item("Could you tell me the time in Lima?", family="other"),
+        item("Is Oslo awake yet?"),
+    ]
+    fresh, rejects = deduplicate(kept, new)
+    assert fresh == new[2:]
+    assert [reject.reason for reject in rejects] == ["duplicate"] * 2
+
+
+def test_families_are_split_by_the_share():
+    splits = [split_of(str(family), 0.2) for family in range(2000)]
+    assert 350 < splits.count("validation") < 450
+
+
+def test_arguments_of_clashing_types_load_in_datasets(tmp_path):
+    from datasets import load_dataset
+
+    items = [item("a", gold=[call("s/a", limit=3)]), item("b", gold=[call("s/b", limit="all")])]
+    write_table(tmp_path / "test.parquet", [item_row(each, []) for each in items], tables.ITEMS)
+    loaded = load_dataset("parquet", data_files=str(tmp_path / "test.parquet"), cache_dir=tmp_path)
+    assert [row["gold"][0]["arguments"] for row in loaded["train"]] == [
+        '{"limit": 3}',
+        '{"limit": "all"}',
+    ]

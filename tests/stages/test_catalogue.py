@@ -1,0 +1,25 @@
+import pytest
+from doubles.setups import asking
+
+from goldcall.runtime.concurrency import together
+from goldcall.stages.checks.proof import prove
+from goldcall.stages.map.written import read_scenarios
+
+
+@pytest.mark.parametrize("name", ["time", "git", "sqlite", "filesystem", "memory"])
+async def test_each_example_of_a_shipped_map_runs_and_follows_from_its_facts(name, catalogue):
+    workshop, found = catalogue
+    if found[name].status == "skipped":
+        pytest.skip(found[name].detail)
+    servers = workshop.servers
+    server = servers.runners[name].server
+    _, scenarios = read_scenarios(server, found[name].tools)
+    assert {scenario.type for scenario in scenarios} >= {"trigger", "no_tool", "missing_info"}
+    proving = []
+    for example in (e for scenario in scenarios for e in scenario.examples if e.call):
+        facts = "; ".join(f"{label} {value}" for label, value in example.facts)
+        situation = asking(f"local {facts}", servers.tools, server.context)
+        proving.append(prove([example.call], situation, servers))
+        proving += [prove([other], situation, servers, grounded=False) for other in example.also]
+    proofs = await together(proving)
+    assert [(p.calls, p.fault, p.doubts) for p in proofs if p.fault or p.doubts] == []
