@@ -63,7 +63,7 @@ class Line:
                 latest = latest if isinstance(candidate, Reject) else candidate
                 result = await validate(cell, candidate, self.examiners, self.writer.write)
                 while isinstance(result, Item):
-                    versions.append(latest := result)
+                    versions.append(result)
                     if result.hardening_rounds >= self.shop.config.limits.hardening_rounds:
                         break
                     too_easy, screening = await self.panel.screen(result)
@@ -78,7 +78,8 @@ class Line:
                 item = await self._calibrate(versions, rejects, probes)
             except Parked as parked:
                 fault = Fault(reason=PARKED.get(type(parked), Reason.WAITING), detail=str(parked))
-                rejects += [Reject.of(draft, "parked", fault) for draft in versions or [latest]]
+                unfinished: list[Draft] = [*versions] or [latest]
+                rejects += [Reject.of(draft, "parked", fault) for draft in unfinished]
                 item = None
         self._announce(cell, item, rejects)
         return Outcome(item=item, rejects=rejects, probes=probes)

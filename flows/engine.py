@@ -32,7 +32,7 @@ async def as_task(name: str, work: Callable[[], Awaitable[T]]) -> T:
     async def run() -> T:
         return await work()
 
-    return await task(run, name=name, cache_policy=NO_CACHE, persist_result=False)()
+    return await task(name=name, cache_policy=NO_CACHE, persist_result=False)(run)()
 
 
 @asynccontextmanager

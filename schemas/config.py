@@ -26,12 +26,12 @@ Timezone = Annotated[str, AfterValidator(_known_timezone)]
 
 
 class Roles(Record):
-    writer: str | None = Field(None, description="Maps tools and writes requests.")
+    writer: str | None = Field(default=None, description="Maps tools and writes requests.")
     generators: list[str] = Field(
-        [], description="Propose calls and refute negatives. A lone one is asked twice."
+        default=[], description="Propose calls and refute negatives. A lone one is asked twice."
     )
-    judge: str | None = Field(None, description="Says whether a result answers a request.")
-    panel: list[str] = Field([], description="Is probed to find each item's difficulty.")
+    judge: str | None = Field(default=None, description="Says whether a result answers a request.")
+    panel: list[str] = Field(default=[], description="Is probed to find each item's difficulty.")
 
 
 class Price(Record):
@@ -41,44 +41,50 @@ class Price(Record):
 
 class Limits(Record):
     spend_usd: float | None = Field(
-        None, ge=0, description="Cap on the whole build's cost, resumed runs included."
+        default=None, ge=0, description="Cap on the whole build's cost, resumed runs included."
     )
     minutes: float | None = Field(
-        None, gt=0, description="No model call starts after this long in one run."
+        default=None, gt=0, description="No model call starts after this long in one run."
     )
-    rounds: int = Field(12, ge=1, le=1000, description="Rounds of filling gaps in the grid.")
-    repair_rounds: int = Field(2, ge=0, le=10, description="Further tries after a failed check.")
-    hardening_rounds: int = Field(1, ge=0, le=10, description="Rewrites of an item that is easy.")
-    concurrency: int = Field(8, ge=1, le=1024, description="Model calls in flight.")
-    retries: int = Field(5, ge=0, le=20, description="Retries of a model call that fails.")
-    model_seconds: float = Field(300, gt=0, description="Wait for one model call.")
-    start_seconds: float = Field(60, gt=0, description="Wait for a server to start.")
-    call_seconds: float = Field(30, gt=0, description="Wait for one tool call.")
+    rounds: int = Field(
+        default=12, ge=1, le=1000, description="Rounds of filling gaps in the grid."
+    )
+    repair_rounds: int = Field(
+        default=2, ge=0, le=10, description="Further tries after a failed check."
+    )
+    hardening_rounds: int = Field(
+        default=1, ge=0, le=10, description="Rewrites of an item that is easy."
+    )
+    concurrency: int = Field(default=8, ge=1, le=1024, description="Model calls in flight.")
+    retries: int = Field(default=5, ge=0, le=20, description="Retries of a model call that fails.")
+    model_seconds: float = Field(default=300, gt=0, description="Wait for one model call.")
+    start_seconds: float = Field(default=60, gt=0, description="Wait for a server to start.")
+    call_seconds: float = Field(default=30, gt=0, description="Wait for one tool call.")
 
 
 class Config(Record):
     servers: Path | None = Field(
-        None, description="An mcp.json. Left out, the default catalogue is used."
+        default=None, description="An mcp.json. Left out, the default catalogue is used."
     )
-    out: Path = Field(Path("out"), description="Folder for the ledger and the releases.")
-    items: int = Field(16, ge=1, le=1_000_000, description="How many items to aim for.")
+    out: Path = Field(default=Path("out"), description="Folder for the ledger and the releases.")
+    items: int = Field(default=16, ge=1, le=1_000_000, description="How many items to aim for.")
     model: str | None = Field(
-        None,
+        default=None,
         description="LiteLLM name for each role that `models` leaves out, such as openai/gpt-5. "
         "Left out, the embedded model is used.",
     )
-    models: Roles = Field(Roles(), description="A model per role.")
+    models: Roles = Field(default=Roles(), description="A model per role.")
     prices: dict[str, Price] = Field(
-        {}, description="USD per million tokens, as {MODEL: {input: 1, output: 4}}."
+        default={}, description="USD per million tokens, as {MODEL: {input: 1, output: 4}}."
     )
-    seed: int = Field(0, description="Another seed gives other items.")
+    seed: int = Field(default=0, description="Another seed gives other items.")
     now: datetime | None = Field(
-        None,
+        default=None,
         description="The frozen clock. Left out: the catalogue's, or the first build's start.",
     )
-    timezone: Timezone = Field("UTC", description="The user's timezone in every item.")
+    timezone: Timezone = Field(default="UTC", description="The user's timezone in every item.")
     kinds: dict[Kind, NonNegativeFloat] = Field(
-        {
+        default={
             Kind.SINGLE: 3,
             Kind.MULTIPLE: 4,
             Kind.PARALLEL: 1,
@@ -91,14 +97,17 @@ class Config(Record):
         description="Weight of each kind. A kind that is left out is not made.",
     )
     difficulty: dict[Difficulty, NonNegativeFloat] = Field(
-        {Difficulty.EASY: 2, Difficulty.MEDIUM: 2, Difficulty.HARD: 1},
+        default={Difficulty.EASY: 2, Difficulty.MEDIUM: 2, Difficulty.HARD: 1},
         description="Weight of each target difficulty.",
     )
-    probes: int = Field(2, ge=1, le=100, description="Probes of each panel model per item.")
+    probes: int = Field(default=2, ge=1, le=100, description="Probes of each panel model per item.")
     validation_share: float = Field(
-        0.2, ge=0, le=1, description="Share of families in the validation split; the rest is test."
+        default=0.2,
+        ge=0,
+        le=1,
+        description="Share of families in the validation split; the rest is test.",
     )
-    limits: Limits = Field(Limits(), description="Budgets and timeouts.")
+    limits: Limits = Field(default=Limits(), description="Budgets and timeouts.")
 
     @field_validator("kinds", "difficulty")
     @classmethod

@@ -17,11 +17,11 @@ class ServerOptions(Record):
 
     workspace: str | None = None
     recipe: str | None = None
-    reset: list[str] | None = Field(None, min_length=1)
+    reset: list[str] | None = Field(default=None, min_length=1)
     read_only: list[str] = []
     allow: list[str] = []
     context: str = ""
-    calls_per_minute: float | None = Field(None, gt=0)
+    calls_per_minute: float | None = Field(default=None, gt=0)
     clock: Literal["frozen", "real"] = "frozen"
     install: str | None = None
     map: str | None = None

@@ -44,7 +44,7 @@ async def harden(
         "repair_rounds": 0,
         "hardening_rounds": item.hardening_rounds + 1,
     }
-    candidate = Candidate(**shared | fresh, calls=item.calls)
+    candidate = Candidate.model_validate(shared | fresh | {"calls": item.calls})
     question = Question(role="writer", model=writer, messages=messages, trial=item.id)
     written = await models.fill(question, WrittenRequest)
     if written is None or words(written.request) == words(item.request):

@@ -20,6 +20,7 @@ from goldcall.schemas.items import (
     Kind,
     Reason,
     Reject,
+    Source,
     Step,
     WrittenRequest,
     show_calls,
@@ -61,6 +62,7 @@ class Writer:
         near = (
             nearest(tool, tools)[: MAX_MOUNTED - len(needed)] if len(tools) > MAX_MOUNTED else tools
         )
+        source: Source
         if not cell.kind.wants_call:
             source = "constructed" if scenario.origin == FROM_FILE else "request_first"
         elif self.has_judge and fraction(cell.id, "way in") < REQUEST_FIRST_SHARE:

@@ -96,6 +96,9 @@ def main(argv: list[str] | None = None) -> int:
     except OSError as error:
         printing.show(f"goldcall: {error}. Mend that, and run the command again.", sys.stderr)
         return FOUND_FAILURES
-    except KeyboardInterrupt:
+    except BaseException as error:
+        # Prefect turns SIGTERM into an exception of its own, and is too slow to import here.
+        if type(error).__name__ not in ("KeyboardInterrupt", "TerminationSignal"):
+            raise
         printing.show("\nStopped. No answered call is lost: the same command goes on.", sys.stderr)
         return INTERRUPTED

@@ -1,10 +1,12 @@
 """Freeze a server's clock with libfaketime, where the machine has it."""
 
 import glob
+import os
 import sys
 from functools import cache
 from zoneinfo import ZoneInfo
 
+from goldcall.runtime.folders import DATA
 from goldcall.schemas.servers import Server, World
 
 LIBRARY_PATTERNS = (
@@ -31,12 +33,14 @@ def clock_env(server: Server, world: World) -> dict[str, str]:
     env = {"TZ": world.timezone}
     if can_freeze(server):
         local = world.now.astimezone(ZoneInfo(world.timezone))
+        own_path = server.entry.env.get("PYTHONPATH")
         env |= {
             "LD_PRELOAD": str(faketime_library()),
             "FAKETIME": local.strftime("%Y-%m-%d %H:%M:%S"),
             # Event loops time themselves by the monotonic clock, and hang if it stands still.
             "FAKETIME_DONT_FAKE_MONOTONIC": "1",
             "NO_FAKE_STAT": "1",
+            "PYTHONPATH": os.pathsep.join(filter(None, [own_path, str(DATA / "frozen_clock")])),
             # Its shared memory would be left behind by a server that is killed.
             "FAKETIME_DISABLE_SHM": "1",
         }

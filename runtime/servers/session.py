@@ -86,9 +86,8 @@ class Session:
 
     async def started(self) -> None:
         seconds = self.launch.limits.start_seconds
-        await asyncio.wait(
-            [self._ready, self._owner], timeout=seconds, return_when=asyncio.FIRST_COMPLETED
-        )
+        either: list[asyncio.Future[Any]] = [self._ready, self._owner]
+        await asyncio.wait(either, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
         if not self._ready.done():
             raise self._failure(
                 f"did not start ({_describe(self._error)})"
@@ -133,7 +132,7 @@ class Session:
         parameters = StdioServerParameters(
             command=filled(entry.command),
             args=filled(entry.args),
-            env=filled(entry.env) | launch.env,
+            env=filled(entry.env | launch.env),
             cwd=launch.server.folder / filled(entry.cwd or "."),
         )
         with (launch.folder / "stderr").open("w") as errors:

@@ -37,4 +37,5 @@ def fits(
         return period.preposition not in OPEN_AT_START and opens and day == period.first
     if period.preposition == "before":
         return at_first
-    return period.preposition not in OPEN_AT_END and at_last
+    # "Commits from last month" is a closed range.
+    return (period.preposition == "from" or period.preposition not in OPEN_AT_END) and at_last

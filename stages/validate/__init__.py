@@ -67,15 +67,13 @@ def _item(candidate: Candidate, found: Findings, examiners: Examiners) -> Item:
     answer = answer_key(calls, examiners.servers.tools) if calls else candidate.scenario_id
     family = digest(answer)[:16]
     shared = {name: getattr(candidate, name) for name in Draft.model_fields}
-    return Item(
-        **shared
-        | {
-            "id": digest(family, candidate.kind, candidate.request)[:16],
-            "alternatives": found.alternatives,
-            "repair_rounds": candidate.repair_rounds + found.repair_rounds,
-        },
-        family=family,
-        gold=found.gold,
-        checks=found.passed,
-        unchecked=found.unchecked,
-    )
+    proven = {
+        "id": digest(family, candidate.kind, candidate.request)[:16],
+        "family": family,
+        "gold": found.gold,
+        "alternatives": found.alternatives,
+        "checks": found.passed,
+        "unchecked": found.unchecked,
+        "repair_rounds": candidate.repair_rounds + found.repair_rounds,
+    }
+    return Item.model_validate(shared | proven)

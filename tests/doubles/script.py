@@ -95,7 +95,13 @@ class Script:
         if tool == "convert_time":
             return EMPTY_MAP | {
                 "look_alikes": self.look_alikes,
-                "triggers": [{"intent": "plan", "goal": "translate an hour", "combines": True}],
+                "triggers": [
+                    {
+                        "intent": "plan",
+                        "goal": "translate an hour",
+                        "combines": not self.look_alikes,
+                    }
+                ],
                 "other_tool": [{"goal": "know the hour abroad", "neighbour": "get_current_time"}],
                 "missing_info": [{"goal": "place a meeting", "missing": "time"}],
             }

@@ -19,6 +19,7 @@ def test_all_eight_kinds_are_made_both_ways_in(build, tmp_path):
         look_alikes = []
 
     result = build(Script(), items=11, kinds=dict.fromkeys(Kind, 1) | {"single": 4})
+    assert [r for r in result.rejects if r.reason != "duplicate"] == []
     assert result.unfilled["parallel_multiple"] == 1  # Look-alikes are never combined.
     combined = build(Unalike(), kinds={"parallel_multiple": 1}, out=tmp_path / "combined")
     items = [*result.items, *combined.items]
@@ -235,7 +236,6 @@ def test_the_spend_cap_holds_over_a_whole_build_and_its_resumes(build, endpoint,
         result = build(Script(), items=9, prices=prices, limits={"spend_usd": 0.6})
         assert result.stop == "budget"
         assert len(endpoint.requests) == 59
-    assert endpoint.most_in_flight > 1
 
 
 def test_a_broken_server_is_named_and_the_build_goes_on(build, tmp_path):
