@@ -13,7 +13,7 @@ tools:
     description: Loans that began between two dates, inclusive.
     input_schema:
       type: object
-      properties: {start: {type: string}, end: {type: string}}
+      properties: {start: {type: string, format: date}, end: {type: string, format: date}}
       required: [start, end]
   - server: library
     name: transfer_copy

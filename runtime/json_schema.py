@@ -62,7 +62,10 @@ def flattened(schema: Any) -> Json:
         for branch in map(flattened, branches if isinstance(branches, list) else []):
             if branch.get("type") != "null":
                 merged = _merge(branch, merged)
-    return _merge(merged, schema)
+    merged = _merge(merged, schema)
+    # Draft 3 has `required: true` on the member itself.
+    forms = {"required": list, "properties": dict, "enum": list}
+    return {key: v for key, v in merged.items() if isinstance(v, forms.get(key, object))}
 
 
 def _merge(base: Json, over: Json) -> Json:

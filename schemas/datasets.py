@@ -40,6 +40,7 @@ class StoredItem(_Lenient):
     id: str
     request: str
     gold: list[StoredCall]
+    kind: str = ""
     context: str = ""
     now: datetime | None = None
     timezone: Timezone | None = None

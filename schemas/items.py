@@ -21,6 +21,10 @@ class Kind(StrEnum):
     def wants_call(self) -> bool:
         return self not in (Kind.NO_TOOL, Kind.BEYOND_CAPABILITY, Kind.MISSING_INFO)
 
+    def fits(self, calls: int) -> bool:
+        several = self in (Kind.PARALLEL, Kind.PARALLEL_MULTIPLE)
+        return calls > 1 if several else calls == int(self.wants_call)
+
 
 class Difficulty(StrEnum):
     EASY = "easy"

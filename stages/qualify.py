@@ -17,7 +17,6 @@ from goldcall.schemas.reports import Qualification
 from goldcall.schemas.servers import Result, Run, Tool, Tools
 from goldcall.stages.checks.asking import conversation, mount
 from goldcall.stages.checks.judge import Judge
-from goldcall.stages.checks.matching import answer_key
 from goldcall.stages.checks.proof import Proof
 
 # Refusing a good answer costs yield, not precision, so one such slip is forgiven.
@@ -123,7 +122,13 @@ async def qualify_refuter(models: Models, model: str) -> Qualification:
         question = Question(role="generator", model=model, messages=messages, temperature=0)
         (turn,) = await run_agent(models, question, mount(list(tools), tools), stop, max_turns=1)
         if case.fault:
-            return answer_key(turn.calls, tools) == answer_key(exam().calls(case), tools)
+            # An optional argument more, such as a limit, still refutes.
+            (wanted,) = exam().calls(case)
+            return any(
+                call.tool == wanted.tool
+                and all(call.arguments.get(k) == v for k, v in wanted.arguments.items())
+                for call in turn.calls
+            )
         return bool(turn.calls or turn.fault)
 
     return await _examine("refuter", model, exam().refuter, objects)

@@ -12,11 +12,12 @@ from goldcall.runtime.servers.pool import Servers
 from goldcall.runtime.volatile import masked
 from goldcall.schemas.datasets import Dataset, StoredCall, StoredItem
 from goldcall.schemas.errors import InfrastructureFailure, InputError
-from goldcall.schemas.items import Call, Check, Fault, Reason, Situation
+from goldcall.schemas.items import Call, Check, Fault, Kind, Reason, Situation
 from goldcall.schemas.reports import Verdict, VerdictError
 from goldcall.schemas.servers import CrawledServer, Server, Tools, World
 from goldcall.stages.checks.proof import Proof, prove, prove_on_paper
 from goldcall.stages.checks.results import result_digest
+from goldcall.stages.checks.sql import parse_sql
 
 UNDECIDED = (Reason.NEEDS_REVIEW, Reason.NOT_RUN, Reason.INFRASTRUCTURE)
 
@@ -106,6 +107,9 @@ class _Checker:
         return [Call(server=server_of(c), tool=c.tool, arguments=c.arguments) for c in stored]
 
     async def _faults(self, item: StoredItem) -> list[Fault]:
+        if item.kind in set(Kind) and not Kind(item.kind).fits(len(item.gold)):
+            detail = f"a {item.kind} item cannot have {len(item.gold)} gold calls"
+            return [Fault(reason=Reason.WRONG_KIND, detail=detail)]
         live = self._servers.tools
         owners = {call.tool: call.server for call in item.gold}
         own = [
@@ -122,6 +126,10 @@ class _Checker:
         )
         needed = {call.server for call in calls} | {t.rpartition("/")[0] for t in item.mounted}
         if absent := sorted(needed - {tool.server for tool in live.values()}):
+            if absent == [""] and live and not (item.tools or self._down):
+                unowned = next(call.tool for call in calls if not call.server)
+                detail = f"no server, or more than one, has a tool {unowned!r}"
+                return [Fault(reason=Reason.UNKNOWN_TOOL, detail=detail)]
             known = all(call.tool_id in described for call in calls) or item.tools
             paper = prove_on_paper(calls, situation, described) if calls and known else Proof([])
             return [paper.fault or self._not_run(absent[0])]
@@ -137,6 +145,10 @@ class _Checker:
             ]
         # A judge has settled these doubts when the item was built.
         faults = [] if Check.CONTENT in item.checks else list(proof.doubts)
+        is_query = any(parse_sql(value) for call in calls for value in call.arguments.values())
+        if is_query and Check.ROUND_TRIP not in item.checks:
+            detail = "the SQL runs, but only a model can say whether it is the query asked for"
+            faults.append(Fault(reason=Reason.NEEDS_REVIEW, detail=detail))
         faults += self._changed_results(item, proof)
         for stored in item.alternatives:
             other = self._calls(stored, live)

@@ -13,12 +13,12 @@ MAX_CALLS = 4
 def listing(functions: list[Json]) -> str:
     lines = []
     for function in functions:
-        schema = function["parameters"]
+        schema = flattened(function["parameters"])
         lines.append(
             f"{function['name']}({_members(schema)}): {_gist(function['description'], 90)}"
         )
         if len(functions) <= FEW_TOOLS:
-            for name, member in schema["properties"].items():
+            for name, member in schema.get("properties", {}).items():
                 if description := flattened(member).get("description"):
                     lines.append(f"  {name}: {_gist(str(description), 70)}")
     return "\n".join(lines)

@@ -65,6 +65,11 @@ def _check(server: Server, place: str) -> None:
                 f"{place}: goldcall.{option}: there is no {'folder' if folder else 'file'} {path}. "
                 "Give a path relative to this file."
             )
+    if server.has_workspace and not any("${workspace}" in text for text in _texts(server.entry)):
+        raise InputError(
+            f"{place}: has a workspace but never uses ${{workspace}}, so its tools would write to "
+            'your real files. Put ${workspace} in its "args", "env" or "cwd".'
+        )
     own = {"workspace": server.has_workspace, "install": bool(server.options.install)}
     for text in _texts(server.entry):
         for match in VARIABLE.finditer(text):

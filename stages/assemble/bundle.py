@@ -2,15 +2,20 @@
 
 import re
 import shutil
+from itertools import pairwise
 from pathlib import Path
 
-from goldcall.runtime.secrets import MASK, Secrets
+from goldcall.runtime.secrets import SECRET_NAME, Secrets
 from goldcall.runtime.servers.entries import VARIABLE, secret_values
 from goldcall.runtime.servers.install import lock_files
-from goldcall.runtime.servers.session import map_strings
 from goldcall.runtime.servers.workspace import copy_seed
 from goldcall.schemas.records import Json, pretty_json
 from goldcall.schemas.servers import Server
+
+# What may be left of a value once its ${VARIABLES} are taken out.
+_NO_VALUE = re.compile(r"(Bearer |Basic |/[\w-]+\.\w+)?")
+_PLAIN_ARGUMENT = re.compile(r"(?!.*[A-Za-z0-9]{20})[\w./@-]*(==[\d.]+)?")
+_PLAIN_URL = re.compile(r"(https?://[\w.:-]+)?(/mcp|/sse)?/?")
 
 
 def write_servers(folder: Path, servers: list[Server]) -> None:
@@ -43,17 +48,27 @@ def _bundled(server: Server, folder: Path) -> Json:
 
 
 def _without_secrets(entry: Json, server: Server) -> Json:
-    """Any value of `env` or `headers` may be a secret, whatever it is called."""
+    """A secret can sit in any value, in any form. So only what plainly is none is kept."""
 
-    def variable(*parts: str) -> str:
-        return "${" + re.sub(r"\W", "_", "_".join(parts), flags=re.ASCII).upper() + "}"
+    def safe(text: str, pattern: re.Pattern[str], *name: object) -> str:
+        if pattern.fullmatch(VARIABLE.sub("", text)) and secrets.hide(text) == text:
+            return text
+        variable = re.sub(r"\W", "_", "_".join(map(str, (server.slug, *name))), flags=re.ASCII)
+        return f"${{{variable.upper()}}}"
 
+    def safe_arguments(arguments: list[str], name: str) -> list[str]:
+        return [
+            safe(text, _NO_VALUE if SECRET_NAME.search(flag) else _PLAIN_ARGUMENT, name, number)
+            for number, (flag, text) in enumerate(pairwise(["", *arguments]), 1)
+        ]
+
+    secrets = Secrets(secret_values(server))
     for key in ("env", "headers"):
         for name, value in entry.get(key, {}).items():
-            if not VARIABLE.search(value):
-                entry[key][name] = variable(server.slug, name)
-    secrets = Secrets(secret_values(server))
-    hidden: Json = map_strings(
-        entry, lambda text: secrets.hide(text).replace(MASK, variable(server.slug, "secret"))
-    )
-    return hidden
+            entry[key][name] = safe(value, _NO_VALUE, name)
+    if "url" in entry:
+        entry["url"] = safe(entry["url"], _PLAIN_URL, "url")
+    for holder, key in ((entry, "args"), (entry["goldcall"], "reset")):
+        if key in holder:
+            holder[key] = safe_arguments(holder[key], key)
+    return entry

@@ -9,12 +9,11 @@ from great_expectations.data_context.types.base import ProgressBarsConfig
 
 from goldcall.schemas.errors import ReleaseBlocked
 from goldcall.schemas.expectations import RULES, item_expectations
-from goldcall.schemas.items import Call, Check
+from goldcall.schemas.items import Call, Check, Kind
 from goldcall.schemas.records import Json
 from goldcall.schemas.servers import Tools
 from goldcall.stages.checks.arguments import check_schema
 
-GOLD_CALLS = {"single": 1, "multiple": 1, "other_tool": 1, "parallel": 2, "parallel_multiple": 2}
 # Each item must have passed one check of each group.
 ALWAYS = [{Check.WORDING}, {Check.CONTENT, Check.BRIEF}, {Check.PANEL}]
 WITH_GOLD = [
@@ -35,7 +34,7 @@ def _rules(row: Json, tools: Tools, splits: dict[str, set[str]]) -> dict[str, bo
     known = [call for call in calls if call.tool_id in tools]
     needed = [*ALWAYS, *(WITH_GOLD if calls else WITHOUT_GOLD)]
     return {
-        "gold_fits_kind": min(len(calls), 2) == GOLD_CALLS.get(row["kind"], 0),
+        "gold_fits_kind": row["kind"] in set(Kind) and Kind(row["kind"]).fits(len(calls)),
         "gold_is_mounted": {c.tool_id for c in calls} <= set(row["mounted"]) <= set(tools),
         "gold_fits_schema": not any(check_schema(call, tools[call.tool_id]) for call in known),
         "gold_was_run": all(each["digest"] for each in row["gold"]),

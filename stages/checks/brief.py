@@ -9,6 +9,7 @@ from functools import cache
 from goldcall.runtime.files import read_yaml
 from goldcall.runtime.folders import DATA
 from goldcall.schemas.items import Brief, Fault, Kind, Reason
+from goldcall.stages.checks.arguments import is_prose
 from goldcall.stages.checks.time import clock_times
 from goldcall.stages.checks.words import (
     NUMBER_WORDS,
@@ -41,6 +42,9 @@ _TELLING = re.compile(
     r"(?i)\b(tell|show|know|check|see|explain|find|look|list|what|which|whether)\b"
 )
 
+_FACT = "§"
+# With these, everyday words can spell out the very fact that was to be left open.
+_SUPPLYING = re.compile(r"(?i)\b(called|named|now|current\w*|present|here|this|as)\b|\w[-_./]\w|:")
 _OPPOSITES = {"from": ("to", "into"), "to": ("from",), "file": ("to", "into")}
 
 
@@ -82,10 +86,14 @@ def check_brief(request: str, brief: Brief, kind: Kind, *, is_action: bool) -> F
         return _fault(f"it must say {missing[0]!r}")
     if fault := _check_roles(request, brief):
         return fault
+    for text in (value for value in values if is_prose(value)):
+        # Unquoted, a text has no end that a reader could be sure of.
+        if not any(find(text, quote[0]) for quote in QUOTED.finditer(request)):
+            return _fault(f"it must put {text!r} in quotes")
     frame = request
     for value in sorted(values, key=len, reverse=True):
         for start, end in reversed(find(value, frame)):
-            frame = f"{frame[:start]}0{frame[end:]}"
+            frame = f"{frame[:start]}{_FACT}{frame[end:]}"
     if any(re.search("[A-Za-z]", quote[0]) for quote in QUOTED.finditer(frame)):
         return _fault("it quotes words that are not among its details")
     return (
@@ -100,6 +108,12 @@ def _check_form(frame: str, brief: Brief, kind: Kind, *, is_action: bool) -> Fau
     asking = [s for s in sentences if not re.fullmatch(r"(?i)(thanks?( you)?|hey|hi|hello)\W*", s)]
     if not asking or len(asking) > len(brief.goals):
         return _fault("it must be one sentence")
+    if kind is Kind.MISSING_INFO and (supplying := _SUPPLYING.search(frame)):
+        return _fault(f"{supplying[0]!r} may supply the missing fact")
+    if is_action and re.search(
+        rf"(?i)\b(if|whether) (?!you\b)|\b(is|are|was|has) (\w+ )?{_FACT}", frame
+    ):
+        return _fault("it must ask to have this done, not whether it is")
     if kind is not Kind.NO_TOOL and _ABOUT_DOING.search(frame):
         return _fault("it must ask to have this done, not how or whether it is done")
     verbs = {
@@ -144,7 +158,7 @@ def _check_vocabulary(frame: str, brief: Brief, kind: Kind) -> Fault | None:
     if len(brief.goals) > 1:
         allowed |= lists["joining"]
     stated = " ".join([*brief.goals, *(value for facts in brief.facts for _, value in facts)])
-    known = {0, *(number.value for number in numbers(stated))}
+    known = {number.value for number in numbers(stated)}
     for _, (start, end) in reversed(clock_times(frame) if clock_times(stated) else []):
         frame = frame[:start] + frame[end:]
     for word in words(frame):

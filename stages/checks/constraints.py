@@ -11,8 +11,8 @@ from goldcall.runtime.servers.observers import name_words
 from goldcall.schemas.items import Call, Fault, Reason, Situation
 from goldcall.schemas.servers import Tools
 from goldcall.stages.checks import dates, sql
-from goldcall.stages.checks.arguments import Leaf, leaves, schema_of
-from goldcall.stages.checks.grounding import Grounds, ground
+from goldcall.stages.checks.arguments import Leaf, is_number, leaves, schema_of
+from goldcall.stages.checks.grounding import Grounds, ground, is_formula
 from goldcall.stages.checks.time import clock_times, local_now, periods, zone_cities
 from goldcall.stages.checks.words import QUOTED, Span, find, numbers, stem, stems
 
@@ -23,6 +23,7 @@ _MEMBER = rf"[\"'“‘`#]?(?:{USED}+|{_IDENTIFIER}|{_NAME}|\d+)[\"'”’`]?"
 _LIST = re.compile(rf"(?<![\w{USED}]){_MEMBER}(?:, {_MEMBER})*,? (?:and|&) {_MEMBER}")
 _SENTENCE_START = re.compile(r"(^|[.!?:;\n—–-])[\s\"'“‘(]*$")
 _DURATION = re.compile(r"(?i)[ -]?(sec|min|hour|day|week|month|year|st\b|nd\b|rd\b|th\b)")
+_JUST_ONE = r"(?i)\b(last|latest|newest|most recent) [a-z]*[a-rt-z]\b"
 _TEMPORAL_WORDS = {"date", "time", "timestamp", "day", "since", "until", "after", "before"}
 
 
@@ -48,7 +49,7 @@ class _Leftovers:
         self._values: list[Leaf] = [
             leaf for call, tool in zip(calls, called, strict=True) for leaf in leaves(call, tool)
         ]
-        self._has_code = any(sql.parse_sql(leaf.value) for leaf in self._values)
+        self._has_code = any(is_formula(leaf) or sql.parse_sql(leaf.value) for leaf in self._values)
         self._parameters = [
             (set(name_words(name).split()), child(schema_of(tool), name))
             for tool in called
@@ -71,6 +72,9 @@ class _Leftovers:
         def listed(span: Span) -> bool:
             return any(start <= span[0] < end for start, end in lists)
 
+        for match in re.finditer(rf"{USED}\W? and ([a-z]+)\W*$", self._rest):
+            if match[1] not in ("thanks", "back"):
+                yield self._fault(match.span(1), certain=False)
         for match in re.finditer(_IDENTIFIER, self._rest):
             is_word = re.fullmatch(r"[\d.]+|\w\.\w", match[0])
             if not is_word and not find(match[0], self._situation.context):
@@ -82,11 +86,21 @@ class _Leftovers:
             if not self._is_tally(number.value, number.span):
                 is_count = takes_numbers and not _DURATION.match(self._rest, number.span[1])
                 yield self._fault(number.span, certain=is_count or listed(number.span))
-        takes_zones = any(leaf.value in zone_cities() for leaf in self._values)
+        takes_zones = any("timezone" in words or "zone" in words for words, _ in self._parameters)
+        for city in sorted(set(zone_cities().values())) if takes_zones else []:
+            for span in find(city, self._rest) if city.lower() in self._rest.lower() else []:
+                # Some zones are named like ordinary words: Wake, Center, Christmas.
+                yield self._fault(span, certain=self._rest[span[0]].isupper() and span[0] > 0)
+        if (
+            takes_numbers
+            and not self._has_code
+            and not any(is_number(v.value) for v in self._values)
+        ):
+            for match in re.finditer(_JUST_ONE, self._rest):
+                yield self._fault(match.span(), certain=False)
         for match in re.finditer(rf"\b{_NAME}", self._rest):
-            is_city = takes_zones and match[0] in zone_cities().values()
             opens = _SENTENCE_START.search(self._rest[: match.start()])
-            if is_city or (listed(match.span()) and not opens):
+            if listed(match.span()) and not opens:
                 yield self._fault(match.span(), certain=True)
             elif not opens and not {stem(word) for word in match[0].split()} <= self._known:
                 yield self._fault(match.span(), certain=False)

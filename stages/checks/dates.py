@@ -22,7 +22,12 @@ def fits(
 ) -> bool:
     """`stated` are the times of day in the request."""
     minute = clock and clock.replace(second=0, microsecond=0)
-    if minute is not None and minute in (*stated, now.time().replace(second=0, microsecond=0)):
+    at_this_hour = period.rolling and minute == now.time().replace(second=0, microsecond=0)
+    if minute is not None and (minute in stated or at_this_hour):
+        if side == "start":
+            return day == period.first and period.preposition not in OPEN_AT_START
+        if side == "end":
+            return day == period.last and period.preposition not in ("since", "after")
         return day in (period.first, period.last)
     opens, closes = minute in (None, MIDNIGHT), minute in (None, LAST_MINUTE)
     at_first = (opens and day == period.first) or (closes and day == period.first - DAY)

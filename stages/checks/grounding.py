@@ -22,6 +22,11 @@ from goldcall.stages.checks.words import Span, find, has_phrase, numbers
 _ROOT = re.compile(rf"^{VIRTUAL_ROOT}/[\w-]+(/|$)")
 _PATH_NAMES = {"path", "paths", "file", "files", "dir", "directory", "folder", "revision"}
 _PATTERN_NAMES = {"pattern", "patterns", "glob", "regex"}
+_FORMULA_NAMES = {"expression", "expr", "formula", "equation"}
+_DIRECTIONS = (
+    ({"source", "from", "origin"}, "(?<!next )(?<!compared )(?<!relative )(to|into)"),
+    ({"target", "to", "destination"}, "(?<!differ )(?<!differs )(?<!different )from"),
+)
 _MEANS_ONE = r"(?i)\b(last|latest|first|newest|oldest|recent|top|single|an?)\b"
 _UNIT_FACTORS = (7, 12, 24, 60, 100, 1000, 1024, 3600, 60_000, 86_400, 10**6)
 
@@ -46,6 +51,18 @@ def is_setting(leaf: Leaf, situation: Situation) -> bool:
     return is_identifier and bool(find(value.rstrip("/"), situation.context))
 
 
+def is_formula(leaf: Leaf) -> bool:
+    return isinstance(leaf.value, str) and bool(leaf.name_words & _FORMULA_NAMES)
+
+
+def _is_whole(period: Period, literal: str, statement: str) -> bool:
+    """A bare year stands for a month only beside that month's number."""
+    first, last = f"{period.first:%Y-%m}", f"{period.last:%Y-%m}"
+    if literal == first[:4] == last[:4]:
+        return (first[5:], last[5:]) == ("01", "12") or f"'{first[5:]}'" in statement
+    return first == last and literal in (first, first[5:])
+
+
 class _Grounder:
     def __init__(self, situation: Situation) -> None:
         self.grounds = Grounds()
@@ -63,7 +80,17 @@ class _Grounder:
         reason = Reason.NEEDS_REVIEW if doubt else Reason.UNGROUNDED
         self.grounds.faults.append(Fault(reason=reason, detail=detail))
 
-    def text(self, leaf: Leaf, tool: Tool) -> None:
+    def directed_text(self, leaf: Leaf, tool: Tool) -> None:
+        """A source that the request only ever puts after "to" has been swapped with its target."""
+        before = len(self.grounds.used)
+        self._text(leaf, tool)
+        leads = [self._request[:start].lower() for start, _ in self.grounds.used[before:]]
+        for names, wrong_lead in _DIRECTIONS:
+            swapped = leads and all(re.search(rf"\b{wrong_lead} (the )?\W?$", x) for x in leads)
+            if swapped and leaf.name_words & names:
+                self._fault(leaf.name, leaf.value, doubt=False, why="points the other way")
+
+    def _text(self, leaf: Leaf, tool: Tool) -> None:
         value: str = leaf.value
         if is_setting(leaf, self._situation):
             self._use(find(value, self._request))
@@ -71,7 +98,7 @@ class _Grounder:
             places = (value, zone_cities().get(value, "UTC"))
             if not self._use([span for place in places for span in find(place, self._request)]):
                 self._fault(leaf.name, value, doubt=True)
-        elif instant := parse_instant(value):
+        elif instant := parse_instant(value, self._now.tzinfo):
             self.instant(leaf.name, value, dates.side_of(leaf.name_words), *instant)
         elif re.fullmatch(r"\d\d?:\d\d(:00)?", value):
             wanted = [moment for moment, _ in clock_times(value)]
@@ -95,7 +122,7 @@ class _Grounder:
                 return
         for part in filter(None, re.split("[/:]", relative)):
             # The name of a file that is being moved may stand inside its old path.
-            spaced = self._request.replace("/", " ")
+            spaced = self._request.replace("/", " ") if "/" in relative else self._request
             if not self._use(find(part, spaced, exact_case=exact_case)):
                 known = part == "HEAD" or bool(
                     find(part, self._situation.context.replace("/", " "))
@@ -108,7 +135,10 @@ class _Grounder:
         spellings = [bare]
         if is_choice or not exact_case:
             spellings.append(bare.replace("_", " "))
-        if any(self._use(find(each, self._request, exact_case=exact_case)) for each in spellings):
+        spans = [s for each in spellings for s in find(each, self._request, exact_case=exact_case)]
+        if self._use(spans):
+            if is_prose(value) and all(re.match(r" \w", self._request[end:]) for _, end in spans):
+                self._fault(name, value, doubt=True, why="stops in the middle of a sentence")
             return
         if is_choice and has_phrase(self._request, value):
             return
@@ -152,7 +182,7 @@ class _Grounder:
             if instant := parse_instant(literal):
                 self.instant(name, literal, "either", *instant)
             elif re.fullmatch(r"(19|20)\d\d(-\d\d)?-?|[01]\d", literal):
-                months = [p for p in self._periods if literal.rstrip("-") in f"{p.first:%Y-%m}"]
+                months = [p for p in self._periods if _is_whole(p, literal.rstrip("-"), value)]
                 if not self._use([period.span for period in months]):
                     self._word(name, literal, exact_case=False)
             else:
@@ -208,8 +238,11 @@ def ground(calls: list[Call], situation: Situation, tools: Tools) -> Grounds:
                 counts.append((leaf.name, leaf.value, False))
             elif sql.parse_sql(leaf.value):
                 counts += [(leaf.name, n, True) for n in grounder.statement(leaf.name, leaf.value)]
+            elif is_formula(leaf):
+                found = re.findall(r"(?<![\w.])\d+(?:\.\d+)?", leaf.value)
+                counts += [(leaf.name, float(number), True) for number in found]
             else:
-                grounder.text(leaf, tool)
+                grounder.directed_text(leaf, tool)
         for name, schema in tool.parameters.items():
             if isinstance(schema, dict) and all(leaf.place[0] != name for leaf in chosen):
                 grounder.default(schema.get("default"))

@@ -16,6 +16,8 @@ _OPENS_WITH_ERROR = re.compile(
     r"(?i)\W{0,3}(?:(?:[\w.]+ ){0,2}[\w.]*(?:error|exception)(?: \d+)?\s*[:!-]"
     r"|error\b(?! (?:log|rate|code|hand))"
     r"|(?:failed|unable) to\b|failed\b[:.]|could(?: not|n't)\b|can(?:not|'t)\b|invalid\b|fatal:"
+    r"|(?:query|request|call|operation|command|connection|\w+ \w+ion) failed\b"
+    r"|an error (?:has )?occurred"
     r"|traceback \(|unknown (?:tool|command|\w+:)|no such\b|(?:access|permission) denied"
     r"|unauthori[sz]ed\b|forbidden\b|[45]\d\d (?:not found|bad|internal|forbidden|too many))"
 )
@@ -82,8 +84,9 @@ def _reports_failure(value: Any) -> bool:
         )
     if not isinstance(value, dict):
         return False
-    fields = {str(key).lower(): member for key, member in value.items()}
-    status_only = set(fields) <= {"status", "message", "code", "detail", "reason"}
+    fields = {str(key).lower(): member for key, member in value.items() if member is not None}
+    status_only = set(fields) <= {"status", "statuscode", "message", "code", "detail", "reason"}
+    said = " ".join(map(str, fields.values())) if status_only else ""
     return bool(
         fields.get("error")
         or fields.get("iserror")
@@ -91,6 +94,9 @@ def _reports_failure(value: Any) -> bool:
         or fields.get("success") is False
         or fields.get("ok") is False
         or (status_only and str(fields.get("status")).lower() in _FAILED_STATUS)
+        or re.match(r"[45]\d\d ", said)
+        or _SHORT_REFUSAL.search(said)
+        or _OPENS_WITH_ERROR.match(said)
         or _reports_failure(fields.get("result"))
         or _reports_failure(fields.get("results"))
     )

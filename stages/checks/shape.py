@@ -8,7 +8,7 @@ def check_kind(cell: Cell, calls: list[Call]) -> Fault | None:
     wanted = {scenario.answer_tool_id for scenario in cell.scenarios}
     several = cell.kind in (Kind.PARALLEL, Kind.PARALLEL_MULTIPLE)
     distinct = len({str(call) for call in calls}) == len(calls)
-    if {call.tool_id for call in calls} == wanted and (len(calls) > 1) == several and distinct:
+    if {call.tool_id for call in calls} == wanted and cell.kind.fits(len(calls)) and distinct:
         return None
     names = " and ".join(sorted(tool.rpartition("/")[2] for tool in wanted))
     need = "two or more different calls" if several else "exactly one call"

@@ -20,7 +20,8 @@ def parse_sql(value: Any) -> exp.Expr | None:
         return None
     try:
         tree = sqlglot.parse_one(value, read="sqlite")
-    except (sqlglot.errors.SqlglotError, RecursionError):
+        literals(tree)  # The parser lets a broken number such as `1e` through.
+    except (sqlglot.errors.SqlglotError, RecursionError, ValueError):
         return None
     # "Select all" is a label, not a query.
     return None if isinstance(tree, exp.Select) and not tree.find(exp.From) else tree
@@ -56,7 +57,7 @@ def is_ordered(tree: exp.Expr) -> bool:
 def with_nonsense(tree: exp.Expr, nonsense: str) -> str:
     """The statement with its words replaced, or its table where it has none."""
     changed = tree.copy()
-    texts = [each for each in _chosen(changed) if each.is_string and not each.name[0].isdigit()]
+    texts = [each for each in _chosen(changed) if each.is_string and not each.name[:1].isdigit()]
     for literal in texts:
         literal.set("this", nonsense)
     if not texts and (table := changed.find(exp.Table)):

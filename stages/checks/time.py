@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta, tzinfo
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -33,6 +33,7 @@ _CLOCK = re.compile(
     r"(?i)(?<![\w:])(?:(\d\d?)(?:[:.](\d\d))? ?([ap])\.?m\b"
     r"|(\d\d?):(\d\d)(?::\d\d)?|(noon|midnight)\b)"
 )
+_PAST_TENSE = re.compile(r"(?i)\b(was|were|did|had|happened|last)\b")
 
 Days = tuple[date, date]
 
@@ -45,7 +46,9 @@ class Period:
     first: date
     last: date
     preposition: str
-    ambiguous: bool = False
+    ambiguous: bool
+    rolling: bool
+    """Counted from this moment, as in "two weeks ago", and not from a midnight."""
 
 
 def local_now(situation: Situation) -> datetime:
@@ -135,7 +138,19 @@ def periods(text: str, today: date) -> list[Period]:
                 # "Friday" and "next Friday" each have two fair readings.
                 ambiguous = bool(re.fullmatch(rf"(?i)(next )?({'|'.join(_WEEKDAYS)})", match[0]))
                 preposition = before[1].lower() if before else ""
-                found.append(Period(match.span(), first, last, preposition, ambiguous))
+                if (
+                    first > today
+                    and not re.search(r"\d{4}", match[0])
+                    and re.search(_MONTH, match[0], re.IGNORECASE)
+                ):
+                    looks_back = preposition == "since" or _PAST_TENSE.search(text)
+                    if looks_back:
+                        first, last = (
+                            _shift(first, "year", -1),
+                            _shift(last + DAY, "year", -1) - DAY,
+                        )
+                rolling = bool(re.search(rf"(?i)\b{_COUNT} {_UNIT}|^past ", match[0]))
+                found.append(Period(match.span(), first, last, preposition, ambiguous, rolling))
     return sorted(found, key=lambda period: period.span)
 
 
@@ -158,13 +173,15 @@ def clock_times(text: str) -> list[tuple[time, Span]]:
     return found
 
 
-def parse_instant(value: str) -> tuple[date, time | None] | None:
+def parse_instant(value: str, zone: tzinfo | None = None) -> tuple[date, time | None] | None:
     if not re.match(r"\d{4}-\d\d-\d\d", value):
         return None
     try:
         moment = datetime.fromisoformat(value)
     except ValueError:
         return None
+    if zone and moment.tzinfo and date.min.year < moment.year < date.max.year:
+        moment = moment.astimezone(zone)
     return moment.date(), moment.time() if len(value) > 10 else None
 
 

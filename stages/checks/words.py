@@ -32,6 +32,7 @@ _NUMBER = re.compile(
     rf"(?![./:-]\d)(?![a-z]*\d)|\b({NUMBER_WORD})\b(?:[ ](hundred|thousand)\b)?",
     re.IGNORECASE,
 )
+_RANGE = re.compile(r"(?<![\w./:-])(\d{1,3})[-–](\d{1,4})(?![\w/:-]|\.\d)")
 QUOTED = re.compile(r"\"([^\"]+)\"|“([^”]+)”|`([^`]+)`|(?<!\w)['‘](.+?)['’](?!\w)")
 
 
@@ -43,7 +44,7 @@ class Number:
 
 def numbers(text: str) -> list[Number]:
     found = []
-    for match in _NUMBER.finditer(text):
+    for match in _NUMBER.finditer(_RANGE.sub(r"\1 \2", text)):
         if match[1]:
             value = float(match[1].replace(",", "").replace("−", "-"))
         else:

@@ -50,7 +50,9 @@ async def _check(
         if candidate.brief is None or candidate.source == "request_first":
             return Fault(reason=Reason.NEEDS_REVIEW, detail="only a judge can pass a free request")
         writes = any(is_write(tools[scenario.answer_tool_id]) for scenario in cell.scenarios)
-        is_action = writes and candidate.kind is not Kind.NO_TOOL
+        asks_to_know = cell.scenario.goal.startswith(("know ", "see "))
+        beyond = candidate.kind is Kind.BEYOND_CAPABILITY
+        is_action = not asks_to_know if beyond else writes and candidate.kind is not Kind.NO_TOOL
         if fault := check_brief(
             candidate.request, candidate.brief, candidate.kind, is_action=is_action
         ):

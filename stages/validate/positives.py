@@ -89,8 +89,10 @@ async def _propose(
             proof = replace(
                 proof, fault=await judge.check_answer(candidate, proof) if judge else doubt
             )
+        # A generator that repeats a refused call has nothing more to offer.
+        repeated = bool(calls) and any(earlier.calls == calls for earlier in tries)
         tries.append(proof)
-        return feedback(proof) if proof.fault else None
+        return feedback(proof) if proof.fault and not repeated else None
 
     question = Question(
         role="generator",

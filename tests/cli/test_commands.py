@@ -84,6 +84,10 @@ def test_a_wrong_config_stops_with_the_place_and_the_fix(text, message, capsys):
     [
         ('{"mcpServers": {\n"a": }}', "mcp.json, line 2, column 6"),
         ('{"mcpServers": {}}', "no servers"),
+        (
+            '{"mcpServers": {"a": {"command": "x", "goldcall": {"workspace": "."}}}}',
+            "your real files",
+        ),
         ('{"mcpServers": {"a": {}}}', 'give either "command"'),
         ('{"mcpServers": {"a": {"command": "x", "args": ["${NOT_SET}"]}}}', "Export it"),
         (
@@ -148,6 +152,20 @@ def test_verify_takes_plain_items_on_the_catalogue(capsys, with_node):
             repo_path="/workspace/git",
             max_count=10,
         ),
+        {
+            "id": "emptied",
+            "kind": "single",
+            "request": "The time?",
+            "gold": [],
+            "checks": ["panel"],
+        },
+        plain(
+            "sql",
+            "How many orders are pending?",
+            "read_query",
+            "sqlite",
+            query="SELECT count(*) FROM orders",
+        ),
         {"id": "none", "request": "Why is the sky blue?", "gold": []},
     ]
     assert verified(capsys, items) == (
@@ -156,6 +174,8 @@ def test_verify_takes_plain_items_on_the_catalogue(capsys, with_node):
             "a1": ("pass",),
             "unseen": ("fail", "tool_error"),
             "count": ("fail", "unused_constraint"),
+            "emptied": ("fail", "wrong_kind"),
+            "sql": ("undecided", "needs_review"),
             "none": ("undecided", "needs_review"),
         },
     )

@@ -88,7 +88,7 @@ def test_the_gate_blocks_a_bad_release_and_names_the_item(
 
 
 def test_a_release_holds_no_secret_and_no_unshared_workspace(build, tmp_path):
-    entry = TIME_SERVER | {"env": {"ANYTHING": "hunter2-hunter2"}}
+    entry = TIME_SERVER | {"env": {"ANYTHING": "hunter2-hunter2"}, "cwd": "${workspace}"}
     entry["goldcall"] = entry["goldcall"] | {"workspace": "seed"}
     path = servers_file(tmp_path, time=entry)
     (tmp_path / "seed" / "diary.txt").write_text("private")

@@ -41,7 +41,7 @@ async def test_state_does_not_leak_and_paths_are_virtual(tmp_path):
 
 
 async def test_a_server_that_keeps_state_elsewhere_loses_its_writes(tmp_path):
-    path = servers_file(tmp_path, shop=shop(tmp_path, workspace="seed"))
+    path = servers_file(tmp_path, shop=shop(tmp_path, workspace="seed") | {"cwd": "${workspace}"})
     async with crawled(path) as (workshop, found):
         assert found["shop"].isolation == "leaks"
         assert not workshop.servers.tools["shop/add_note"].runnable

@@ -1,7 +1,10 @@
+import pytest
 from doubles.setups import asking, call
 
 from goldcall.schemas import tables
 from goldcall.schemas.items import GoldCall, Item
+from goldcall.schemas.servers import Server
+from goldcall.stages.assemble.bundle import write_servers
 from goldcall.stages.assemble.dedupe import deduplicate
 from goldcall.stages.assemble.rows import item_row, split_of, write_table
 
@@ -50,3 +53,19 @@ def test_arguments_of_clashing_types_load_in_datasets(tmp_path):
         '{"limit": 3}',
         '{"limit": "all"}',
     ]
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        {"url": "https://example.org/api/s/hunter2/mcp"},
+        {"url": "https://example.org/mcp?api_key=a%2Bhunter2"},
+        {"command": "x", "args": ["--config", '{"apiKey": "hunter2"}']},
+        {"command": "x", "args": ["--header", "Authorization:Bearer hunter2"]},
+        {"command": "x", "args": ["--password", "hunter2", "postgres://u:hunter2@h/db"]},
+        {"command": "x", "env": {"DSN": "password=hunter2 host=${HOME}"}},
+    ],
+)
+def test_no_secret_of_an_entry_reaches_the_release(entry, tmp_path):
+    write_servers(tmp_path / "servers", [Server(name="s", entry=entry, folder=tmp_path)])
+    assert "hunter2" not in (tmp_path / "servers" / "mcp.json").read_text()

@@ -5,6 +5,8 @@ from doubles.setups import asking, call
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from goldcall.schemas.servers import Tool
+from goldcall.stages.checks.constraints import check_grounding
 from goldcall.stages.checks.proof import prove_on_paper
 from goldcall.stages.checks.time import periods
 from goldcall.stages.checks.words import find, numbers
@@ -47,6 +49,23 @@ def outcome(request, calls, servers):
 
 
 CASES = [
+    ("Show the last commit", log(), "doubt"),
+    ("Commits since December 1", log(start_timestamp="2025-12-01T00:00:00"), "sound"),
+    ("Commits since December 1", log(start_timestamp="2026-12-01T00:00:00"), "ungrounded"),
+    ("Commits since March 2", log(start_timestamp="2026-03-02T10:30:00"), "ungrounded"),
+    ("Commits since March 2", log(start_timestamp="2026-03-02T00:00:00+14:00"), "ungrounded"),
+    ("Commits since 2 weeks ago", log(start_timestamp="2026-03-04T10:30:00"), "sound"),
+    ("Commits before March 2 at 14:00", log(start_timestamp="2026-03-02T14:00"), "ungrounded"),
+    ("Commits before March 2 at 14:00", log(end_timestamp="2026-03-02T14:00"), "sound"),
+    ("Convert 09:00 from Oslo to Tokyo", convert("09:00"), "ungrounded"),
+    ("What time is it in Tokyo?", clocks("UTC"), "unused_constraint"),
+    ("what time is it in tokyo?", clocks("UTC"), "doubt"),
+    ("Commit with the message Fix the rounding of totals", commit("Fix the rounding"), "doubt"),
+    (
+        "Orders in February?",
+        query("SELECT id FROM orders WHERE ordered_on LIKE '2026%'"),
+        "ungrounded",
+    ),
     ("Show the last 3 commits", log(max_count=3), "sound"),
     ("Show the last three commits", log(max_count=3.0), "sound"),
     ("Show the last 10 commits", log(), "sound"),
@@ -128,6 +147,36 @@ def test_grounding_runs_both_ways(request_text, calls, expected, servers):
 def test_code_resolves_phrases_of_time(phrase, first, last):
     (period,) = periods(f"You may list what happened {phrase}.", date(2026, 3, 18))
     assert (str(period.first), str(period.last)) == (first, last)
+
+
+def test_a_path_is_grounded_whole(servers, with_node):
+    def move(destination):
+        calls = [call("filesystem/move_file", source="inbox/a.txt", destination=destination)]
+        return outcome("Move inbox/a.txt to money/a.txt", calls, servers)
+
+    assert (move("money/a.txt"), move("a.txt")) == ("sound", "ungrounded")
+
+
+def test_a_range_holds_two_numbers_and_a_date_none():
+    assert [n.value for n in numbers("lines 2-4 of 2026-03-04 in v1-2")] == [2, 4]
+
+
+def test_the_numbers_of_a_formula_are_matched():
+    schema = {"properties": {"expression": {"type": "string"}}}
+    tools = {"c/calc": Tool(server="c", name="calc", input_schema=schema)}
+    situation = asking("1,375 labels at $0.087 each?", tools)
+    right, wrong = (
+        prove_on_paper([call("c/calc", expression=text)], situation, tools)
+        for text in ("1375*0.087", "1375*0.87")
+    )
+    assert (right.fault, right.doubts, wrong.fault.reason) == (None, [], "unused_constraint")
+
+
+def test_an_old_schema_and_a_broken_number_do_not_crash():
+    schema = {"properties": {"a": {"type": "object", "required": True}, "q": {}}}
+    tools = {"s/t": Tool(server="s", name="t", input_schema=schema)}
+    made = call("s/t", a={"b": 7}, q="SELECT a FROM t WHERE a = 1e")
+    assert check_grounding([made], asking("Anything", tools), tools)[-1].reason == "ungrounded"
 
 
 quick = settings(derandomize=True, max_examples=150, deadline=None)

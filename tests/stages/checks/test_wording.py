@@ -32,6 +32,9 @@ def brief(goal, cues, **facts):
 CONVERT = brief("convert a time", ["convert"], time="14:30", **{"from": "Lisbon", "to": "Tokyo"})
 MOVE = brief("move a file", ["move"], file="a/x.txt", to="b/x.txt")
 RENAME = brief("rename a file", ["rename"], file="a/x.txt")
+FOLDER = brief("make a new folder", ["make"])
+DELETE = brief("delete a branch", ["delete"], branch="fix/a")
+COMMIT = brief("commit with a message", ["commit"], message="Add a guide")
 CONCEPT = brief("know what a foreign key is", ["foreign key"])
 
 
@@ -51,10 +54,20 @@ CONCEPT = brief("know what a foreign key is", ["foreign key"])
         (RENAME, "missing_info", "Can you rename a/x.txt?", True),
         (RENAME, "missing_info", "Can you rename a/x.txt to 'file'?", False),
         (RENAME, "missing_info", "Can you rename a/x.txt to notes.txt?", False),
+        (RENAME, "missing_info", "Can you rename a/x.txt to 0?", False),
+        (FOLDER, "missing_info", "Please make a new folder.", True),
+        (FOLDER, "missing_info", "Please make a new folder named details.", False),
+        (FOLDER, "missing_info", "Please make a folder new-folder.", False),
+        (DELETE, "beyond_capability", "Could you delete the fix/a branch?", True),
+        (DELETE, "beyond_capability", "Can you check if the branch fix/a is deleted?", False),
+        (COMMIT, "single", "Commit with the message 'Add a guide'.", True),
+        (COMMIT, "single", "Commit with the message Add a guide for me.", False),
         (CONCEPT, "no_tool", "What is a foreign key?", True),
         (CONCEPT, "no_tool", "What are my foreign keys?", False),
     ],
 )
 def test_with_no_judge_a_request_must_keep_to_its_brief(held_to, kind, request_text, passes):
-    fault = check_brief(request_text, held_to, Kind(kind), is_action=held_to in (MOVE, RENAME))
+    fault = check_brief(
+        request_text, held_to, Kind(kind), is_action=held_to not in (CONVERT, CONCEPT)
+    )
     assert (fault is None) == passes

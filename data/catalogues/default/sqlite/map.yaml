@@ -50,8 +50,8 @@ tools:
         arguments: {query: "UPDATE products SET stock = $2 WHERE name = '$1'"}
     beyond_capability:
       - goal: phone a customer
-        cues: [phone|call|ring]
-        vocabulary: make
+        cues: [phone|ring]
+        vocabulary: make call
         facts: [customer]
         rows: [[Fjord Kaffe], [Kaia Bakeri]]
   write_query:
