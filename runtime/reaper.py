@@ -4,10 +4,10 @@ It runs as its own process because a parent that gets SIGKILL can clean up nothi
 """
 
 import os
+import select
 import shutil
 import signal
 import sys
-import time
 from contextlib import suppress
 
 import psutil
@@ -29,6 +29,6 @@ if __name__ == "__main__":
     sys.stdin.buffer.read()
     _kill_marked(variable, mark)
     # A child that was being started has no mark until it has called exec.
-    time.sleep(0.05)
+    select.select([], [], [], 0.05)  # time.sleep fails under libfaketime.
     _kill_marked(variable, mark)
     shutil.rmtree(scratch, ignore_errors=True)

@@ -69,7 +69,10 @@ class HostedModels:
 
     async def send(self, question: Question) -> Reply:
         feature = (question.model, bool(question.tools))
-        native = feature not in self._prompt_only
+        # `drop_params` would drop, in silence, what LiteLLM knows that the model lacks.
+        offered = litellm.get_supported_openai_params(question.model) or []
+        wanted = "tools" if question.tools else "response_format"
+        native = wanted in offered and feature not in self._prompt_only
         try:
             response = await litellm.acompletion(**self._request(question, native))
         except Exception as error:
@@ -104,8 +107,6 @@ class HostedModels:
             request["response_format"] = {"type": "json_schema", "json_schema": schema}
         elif question.shape:
             request["messages"] = prompted.with_shape(question.messages, question.shape)
-        # `drop_params` would drop these in silence; allowed, they are refused aloud.
-        request["allowed_openai_params"] = [k for k in ("tools", "response_format") if k in request]
         return request
 
     async def close(self) -> None:

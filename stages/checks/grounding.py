@@ -27,6 +27,7 @@ _DIRECTIONS = (
     ({"source", "from", "origin"}, "(?<!next )(?<!compared )(?<!relative )(to|into)"),
     ({"target", "to", "destination"}, "(?<!differ )(?<!differs )(?<!different )from"),
 )
+_ORDINALS = ("second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 _MEANS_ONE = r"(?i)\b(last|latest|first|newest|oldest|recent|top|single|an?)\b"
 _UNIT_FACTORS = (7, 12, 24, 60, 100, 1000, 1024, 3600, 60_000, 86_400, 10**6)
 
@@ -205,10 +206,15 @@ class _Grounder:
             return
         if value == 1 and not free and re.search(_MEANS_ONE, self._request):
             return
-        inferable = value in (0, 1) or any(
-            abs(value) in (number.value, number.value * factor, number.value / factor)
-            for number in free
-            for factor in _UNIT_FACTORS
+        is_place = value in range(2, 11) and bool(find(_ORDINALS[int(value) - 2], self._request))
+        inferable = (
+            is_place
+            or value in (0, 1)
+            or any(
+                abs(value) in (number.value, number.value * factor, number.value / factor)
+                for number in free
+                for factor in _UNIT_FACTORS
+            )
         )
         from_context = any(number.value == value for number in numbers(self._situation.context))
         self._fault(name, value, doubt=in_code or inferable or from_context)

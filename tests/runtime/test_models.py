@@ -155,3 +155,17 @@ async def test_the_real_embedded_model_answers():
     assert "Paris" in words.text
     assert called.mode == "prompt"
     assert called.text or called.calls[0].name == "weather"
+
+
+async def test_anthropic_gets_a_schema_in_its_own_form(endpoint, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "sk-test-0123456789")
+    for name in ("ANTHROPIC_API_BASE", "ANTHROPIC_BASE_URL"):
+        monkeypatch.setenv(name, endpoint.url)
+    endpoint.answer = lambda body: Refusal(400, "enough")
+    model = "anthropic/claude-sonnet-4-5"
+    async with opened(model) as (models, _):
+        with pytest.raises(InfrastructureFailure):
+            await models.fill(question(model=model), WrittenRequest)
+    (body,) = endpoint.requests
+    assert "response_format" not in body
+    assert "'request'" in str({key: value for key, value in body.items() if key != "messages"})

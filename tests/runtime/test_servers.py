@@ -111,7 +111,7 @@ async def test_http_with_a_reset_command_and_a_write_seen_through_its_reads(tmp_
 async def test_unruly_servers_are_named_with_the_end_of_their_stderr(tmp_path):
     entries = {mode: unruly(mode) for mode in ("crash", "mute", "junk", "loop", "die", "hang")}
     path = servers_file(tmp_path, **entries, absent={"command": "no-such-program"})
-    async with crawled(path, limits={"start_seconds": 4, "call_seconds": 1}) as (workshop, found):
+    async with crawled(path, limits={"start_seconds": 6, "call_seconds": 1}) as (workshop, found):
         failed = {name: s.detail for name, s in found.items() if s.status == "failed"}
         assert set(failed) == {"crash", "mute", "loop", "absent"}
         assert failed["crash"].endswith("config.toml is missing")

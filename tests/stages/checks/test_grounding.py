@@ -49,6 +49,7 @@ def outcome(request, calls, servers):
 
 
 CASES = [
+    ("Show commits down to the fourth", log(max_count=4), "doubt"),
     ("Show the last commit", log(), "doubt"),
     ("Commits since December 1", log(start_timestamp="2025-12-01T00:00:00"), "sound"),
     ("Commits since December 1", log(start_timestamp="2026-12-01T00:00:00"), "ungrounded"),
