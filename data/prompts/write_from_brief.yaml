@@ -7,9 +7,9 @@
 - assistant: '{"request": "What''s the forecast for Porto over 3 days?"}'
 - user: |
     Task: rename a playlist
-    playlist: Gym; to: "Run club mix"
+    playlist: "music/gym.m3u"; to: "Run club mix"
     Tone: polite
-- assistant: '{"request": "Could you rename my Gym playlist to ''Run club mix'', please?"}'
+- assistant: '{"request": "Could you rename the playlist ''music/gym.m3u'' to ''Run club mix'', please?"}'
 - user: |
     Task: order a taxi
     Tone: direct
@@ -18,7 +18,7 @@
     {% for goal in brief.goals %}
     {{ "Task" if loop.first else "And" }}: {{ goal }}
     {% if brief.facts and brief.facts[loop.index0] %}
-    {% for label, value in brief.facts[loop.index0] %}{{ label }}: {{ value | json if value.count(" ") > 1 else value }}{{ "; " if not loop.last }}{% endfor %}
+    {% for label, value in brief.facts[loop.index0] %}{{ label }}: {{ value | json if value.count(" ") > 1 or "/" in value else value }}{{ "; " if not loop.last }}{% endfor %}
 
     {% endif %}
     {% endfor %}

@@ -22,7 +22,7 @@ REPOSITORIES = {
     "embedded/smollm2-360m": "HuggingFaceTB/SmolLM2-360M-Instruct",
     "embedded/smollm2-1.7b": "HuggingFaceTB/SmolLM2-1.7B-Instruct",
 }
-OUTPUT_TOKENS, LONG_OUTPUT_TOKENS = 160, 900
+OUTPUT_TOKENS, LONG_OUTPUT_TOKENS = 120, 900
 
 
 def is_embedded(model: str) -> bool:
@@ -76,7 +76,7 @@ class EmbeddedModels:
             text=text,
             calls=calls,
             mode="prompt" if question.tools else "native",
-            served_by=f"{REPOSITORIES[question.model]} (Q8_0)",
+            served_by=f"{REPOSITORIES[question.model]} (quantised)",
             input_tokens=body["usage"]["prompt_tokens"],
             output_tokens=body["usage"]["completion_tokens"],
         )

@@ -26,6 +26,12 @@ if __name__ == "__main__":
     settings.n_parallel = 1
     settings.cache_ram_mib = PROMPT_CACHE_MIB
     settings.cpuparams.n_threads = settings.cpuparams_batch.n_threads = _cores()
+    # Calls repeat their prompts and each other, so drafting from earlier text saves time.
+    settings.speculative.types = [
+        xllamacpp.common_speculative_type.COMMON_SPECULATIVE_TYPE_NGRAM_MOD
+    ]
+    drafts = settings.speculative.ngram_mod
+    drafts.n_match, drafts.n_min, drafts.n_max = 4, 1, 7
     settings.warmup = False
     settings.verbosity = 0
     server = xllamacpp.Server(settings)

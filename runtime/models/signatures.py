@@ -7,7 +7,7 @@ from goldcall.runtime.json_schema import flattened
 from goldcall.schemas.records import Json
 
 FEW_TOOLS = 4
-MAX_CALLS = 4
+MAX_CALLS = 3
 
 
 def listing(functions: list[Json]) -> str:

@@ -17,8 +17,11 @@ from safetensors import safe_open
 from goldcall.runtime.folders import cache_folder
 from goldcall.schemas.errors import InputError
 
-# Q4_0 is faster, but it miscopies values such as timezone names.
-QUANTISATION = gguf.GGMLQuantizationType.Q8_0
+FINE, COARSE = gguf.GGMLQuantizationType.Q8_0, gguf.GGMLQuantizationType.Q4_0
+# Four bits make a large model faster. A small one cannot spare the precision, and
+# neither can the tensors that values are copied through.
+COARSE_FROM_WIDTH = 2048
+ALWAYS_FINE = ("token_embd", "attn_v")
 PLAIN_CHATML = (
     "{% for m in messages %}<|im_start|>{{ m['role'] }}\n{{ m['content'] }}<|im_end|>\n{% endfor %}"
     "{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}"
@@ -27,7 +30,7 @@ PLAIN_CHATML = (
 
 def gguf_file(repository: str) -> Path:
     """The converted model, made on first use."""
-    target = cache_folder("models") / f"{repository.split('/')[-1]}.q8_0.gguf"
+    target = cache_folder("models") / f"{repository.split('/')[-1]}.v1.gguf"
     with FileLock(f"{target}.lock"):
         if not target.exists():
             print(f"Downloading {repository} (once)", file=sys.stderr)
@@ -63,7 +66,6 @@ def _convert(config: dict[str, Any], tokenizer: Path, weights: Path, target: Pat
     writer.add_rope_freq_base(config["rope_theta"])
     writer.add_rope_dimension_count(config["hidden_size"] // heads)
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
-    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
     _add_tokenizer(writer, json.loads(tokenizer.read_text()), config)
 
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
@@ -78,8 +80,9 @@ def _convert(config: dict[str, Any], tokenizer: Path, weights: Path, target: Pat
             if tensor.ndim == 1:
                 writer.add_tensor(name, tensor)
             else:
-                packed = gguf.quants.quantize(tensor, QUANTISATION)
-                writer.add_tensor(name, packed, raw_dtype=QUANTISATION)
+                is_large = config["hidden_size"] >= COARSE_FROM_WIDTH
+                kind = COARSE if is_large and not any(n in name for n in ALWAYS_FINE) else FINE
+                writer.add_tensor(name, gguf.quants.quantize(tensor, kind), raw_dtype=kind)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()

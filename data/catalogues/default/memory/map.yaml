@@ -80,18 +80,7 @@ tools:
     missing_info:
       - goal: delete one of my colleagues from your memory
         missing: entityNames
-        cues: [delete|remove|erase, one of|a colleague]
+        cues: [delete|remove|erase, colleague]
   create_relations:
     boundary: It links two entries.
     look_alikes: [add_observations, create_entities]
-    other_tool:
-      - goal: see how a colleague is related to others in your memory
-        neighbour: open_nodes
-        cues: [related|relations|relationships|connected]
-        vocabulary: people
-        facts: [colleague]
-        rows: [[Ingrid], [Amara]]
-        arguments: {names: [$1]}
-        also:
-          - [search_nodes, {query: $1}]
-          - [read_graph, {}]
