@@ -76,7 +76,7 @@ async def _propose(
 ) -> Proposal:
     """One generator's answer, mended from errors and traces. It never sees the gold."""
     servers, judge = examiners.servers, examiners.judge
-    tries = []
+    tries: list[Proof] = []
 
     async def respond(turn: Turn) -> list[str] | None:
         calls = turn.calls
