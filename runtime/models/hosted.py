@@ -3,6 +3,7 @@
 import os
 import re
 import time
+import warnings
 from email.utils import parsedate_to_datetime
 from typing import Any
 
@@ -15,6 +16,8 @@ from goldcall.schemas.errors import InfrastructureFailure, InputError
 from goldcall.schemas.records import Json, to_json
 
 litellm.suppress_debug_info = True
+# Pydantic warns about the types of LiteLLM, which our users can do nothing about.
+warnings.filterwarnings("ignore", message=".*`ReadOnly` qualifier")
 
 # Room for a model that reasons before it answers.
 OUTPUT_TOKENS, LONG_OUTPUT_TOKENS = 4096, 16384

@@ -12,6 +12,7 @@ from goldcall.stages.checks.judge import tool_card
 from goldcall.stages.checks.neighbours import LOOK_ALIKE, likeness, nearest
 
 NEIGHBOURS_SHOWN = 31
+FEWEST_MAPPED = 8
 PER_TYPE = 6
 TRIES = 2
 
@@ -64,7 +65,7 @@ async def draw_scenarios(
 
     # A small build of a large server could never reach every tool.
     runnable = sorted((t for t in tools if t.runnable), key=lambda t: fraction(config.seed, t.id))
-    chosen = runnable[: config.items]
+    chosen = runnable[: max(config.items, FEWEST_MAPPED)]
     look_alikes, scenarios = {}, []
     for tool, drawn in zip(chosen, await together(map(draw, chosen)), strict=True):
         if drawn:

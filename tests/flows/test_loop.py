@@ -170,7 +170,7 @@ def test_generators_that_reach_another_answer_stop_the_item(build):
 
     result = build(Swapping(), kinds={"multiple": 1}, limits=ONCE)
     assert result.items == []
-    assert reasons(result) <= {"ambiguous", "round_trip"}
+    assert reasons(result) == {"ambiguous"}
 
 
 def test_a_judge_that_misses_a_planted_fault_has_no_vote(build, endpoint):
