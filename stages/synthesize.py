@@ -32,6 +32,7 @@ from goldcall.stages.checks import sql
 from goldcall.stages.checks.asking import feedback, mount
 from goldcall.stages.checks.effect import free_values
 from goldcall.stages.checks.judge import tool_card
+from goldcall.stages.checks.matching import check_each_is_needed
 from goldcall.stages.checks.neighbours import nearest
 from goldcall.stages.checks.proof import Proof, execute, prove
 from goldcall.stages.checks.shape import check_kind
@@ -96,8 +97,8 @@ class Writer:
             else:
                 proof = await self._draft_calls(cell, candidate)
                 examples = [self._example_of(call, candidate) for call in proof.calls]
-            if proof.fault:
-                return Reject.of(candidate, "synthesize", proof.fault)
+            if fault := proof.fault or check_each_is_needed(proof):
+                return Reject.of(candidate, "synthesize", fault)
             ways = product(*([each.call, *each.also] for each in examples))
             candidate = candidate.model_copy(
                 update={

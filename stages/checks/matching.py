@@ -1,12 +1,13 @@
 """The one matcher: are two lists of calls the same answer?"""
 
 import re
+from itertools import permutations
 from typing import Any
 
 from goldcall.runtime.servers.pool import Servers
 from goldcall.runtime.servers.session import map_strings
 from goldcall.runtime.volatile import masked
-from goldcall.schemas.items import Call, Situation
+from goldcall.schemas.items import Call, Fault, Reason, Situation
 from goldcall.schemas.records import to_json
 from goldcall.schemas.servers import Run, Tools
 from goldcall.stages.checks import sql
@@ -128,17 +129,27 @@ def _differ_only_in_free_prose(
     )
 
 
+def _facts(value: Any) -> set[str]:
+    if isinstance(value, dict | list):
+        members = value.values() if isinstance(value, dict) else value
+        return {fact for member in members for fact in _facts(member)}
+    return set(re.findall(r"\w+", str(value).lower()))
+
+
 def tells_the_same(ours: Proof, theirs: Proof) -> bool:
     """Whether two reads agree, in that one result holds all that the other says."""
-
-    def facts(value: Any) -> set[str]:
-        if isinstance(value, dict | list):
-            members = value.values() if isinstance(value, dict) else value
-            return {fact for member in members for fact in facts(member)}
-        return set(re.findall(r"\w+", str(value).lower()))
-
     runs = [proof.run for proof in (ours, theirs) if proof.run and not proof.run.state]
     if len(runs) != 2:
         return False
-    first, second = (facts([parsed(result.text) for result in run.results]) for run in runs)
+    first, second = (_facts([parsed(result.text) for result in run.results]) for run in runs)
     return first <= second or second <= first
+
+
+def check_each_is_needed(proof: Proof) -> Fault | None:
+    """One call answers "the last 2 commits and the last 3", so a gold of two would be wrong."""
+    results = zip(proof.calls, proof.run.results if proof.run else [], strict=False)
+    reads = [(call, _facts(parsed(result.text))) for call, result in results if not result.changed]
+    for (call, facts), (other, more) in permutations(reads, 2):
+        if facts <= more:
+            return Fault(reason=Reason.AMBIGUOUS, detail=f"{other} tells all that {call} does")
+    return None

@@ -8,7 +8,12 @@ from goldcall.runtime.models.messages import Question
 from goldcall.schemas.items import Call, Candidate, Check, Fault, Kind, Reason, show_calls
 from goldcall.schemas.scenarios import Cell
 from goldcall.stages.checks.asking import conversation, feedback, mount
-from goldcall.stages.checks.matching import answer_key, equivalent, tells_the_same
+from goldcall.stages.checks.matching import (
+    answer_key,
+    check_each_is_needed,
+    equivalent,
+    tells_the_same,
+)
 from goldcall.stages.checks.proof import Proof, prove
 from goldcall.stages.checks.shape import check_kind
 from goldcall.stages.checks.time import resolved_dates
@@ -57,6 +62,8 @@ async def check_positive(
     if fault := await _round_trip(gold, witnesses, candidate, examiners, found):
         return fault
     if fault := check_kind(cell, gold.calls) or check_wording(candidate, gold.calls, servers.tools):
+        return fault
+    if fault := check_each_is_needed(gold):
         return fault
     if judge and (fault := await judge.check_answer(candidate, gold)):
         return fault

@@ -3,7 +3,8 @@ from doubles.setups import asking, call
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from goldcall.stages.checks.matching import answer_key, equivalent
+from goldcall.stages.checks.matching import answer_key, check_each_is_needed, equivalent
+from goldcall.stages.checks.proof import execute
 
 REPO = "/workspace/git"
 VALUES = st.recursive(
@@ -96,3 +97,12 @@ async def test_a_twin_tool_and_a_relative_path_are_equivalent(servers, with_node
     gold = call("filesystem/read_text_file", path="/workspace/filesystem/notes/trip.md")
     twin = call("filesystem/read_file", path="notes/trip.md")
     assert await equivalent([gold], [twin], asking("Open notes/trip.md", servers.tools), servers)
+
+
+async def test_a_call_that_another_makes_needless_is_no_parallel_gold(servers):
+    async def fault(*calls):
+        return check_each_is_needed(await execute(list(calls), asking("", servers.tools), servers))
+
+    two, three = (call("git/git_log", repo_path=REPO, max_count=count) for count in (2, 3))
+    assert (await fault(two, three)).reason == "ambiguous"
+    assert await fault(two, branches("local")) is None
