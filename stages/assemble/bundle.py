@@ -12,7 +12,7 @@ from goldcall.runtime.servers.workspace import copy_seed
 from goldcall.schemas.records import Json, pretty_json
 from goldcall.schemas.servers import Server
 
-# What may be left of a value once its ${VARIABLES} are taken out.
+# What may be left of a value once its ${VARIABLES} are taken out; their defaults stay in.
 _NO_VALUE = re.compile(r"(Bearer |Basic |/[\w-]+\.\w+)?")
 _PLAIN_ARGUMENT = re.compile(r"(?!.*[A-Za-z0-9]{20})[\w./@-]*(==[\d.]+)?")
 _PLAIN_URL = re.compile(r"(https?://[\w.:-]+)?(/mcp|/sse)?/?")
@@ -51,7 +51,7 @@ def _without_secrets(entry: Json, server: Server) -> Json:
     """A secret can sit in any value, in any form. So only what plainly is none is kept."""
 
     def safe(text: str, pattern: re.Pattern[str], *name: object) -> str:
-        if pattern.fullmatch(VARIABLE.sub("", text)) and secrets.hide(text) == text:
+        if pattern.fullmatch(VARIABLE.sub(r"\2", text)) and secrets.hide(text) == text:
             return text
         variable = re.sub(r"\W", "_", "_".join(map(str, (server.slug, *name))), flags=re.ASCII)
         return f"${{{variable.upper()}}}"

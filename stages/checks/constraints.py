@@ -86,7 +86,9 @@ class _Leftovers:
             if not self._is_tally(number.value, number.span):
                 is_count = takes_numbers and not _DURATION.match(self._rest, number.span[1])
                 yield self._fault(number.span, certain=is_count or listed(number.span))
-        takes_zones = any("timezone" in words or "zone" in words for words, _ in self._parameters)
+        takes_zones = any(leaf.value in zone_cities() for leaf in self._values) or any(
+            words & {"timezone", "zone"} for words, _ in self._parameters
+        )
         for city in sorted(set(zone_cities().values())) if takes_zones else []:
             for span in find(city, self._rest) if city.lower() in self._rest.lower() else []:
                 # Some zones are named like ordinary words: Wake, Center, Christmas.

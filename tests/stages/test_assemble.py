@@ -63,6 +63,7 @@ def test_arguments_of_clashing_types_load_in_datasets(tmp_path):
         {"command": "x", "args": ["--config", '{"apiKey": "hunter2"}']},
         {"command": "x", "args": ["--header", "Authorization:Bearer hunter2"]},
         {"command": "x", "args": ["--password", "hunter2", "postgres://u:hunter2@h/db"]},
+        {"command": "x", "env": {"LOGIN": "${LOGIN:-hunter2}"}},
         {"command": "x", "env": {"DSN": "password=hunter2 host=${HOME}"}},
     ],
 )

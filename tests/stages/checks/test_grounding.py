@@ -229,3 +229,11 @@ PIECES = st.sampled_from(
 def test_any_text_gets_an_outcome(servers, request_text, value):
     expected = {"sound", "doubt", "ungrounded", "unused_constraint"}
     assert outcome(request_text, log(start_timestamp=value), servers) in expected
+
+
+def test_a_wrong_city_fails_whatever_the_parameter_is_called():
+    tools = {"s/t": Tool(server="s", name="t", input_schema={"properties": {"tz": {}}})}
+    proof = prove_on_paper(
+        [call("s/t", tz="Asia/Seoul")], asking("The time in Tokyo?", tools), tools
+    )
+    assert proof.fault.reason == "unused_constraint"
