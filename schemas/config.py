@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
+from babel.core import Locale, UnknownLocaleError, get_locale_identifier, parse_locale
 from pydantic import AfterValidator, Field, NonNegativeFloat, field_validator
 
 from goldcall.schemas.items import Difficulty, Kind
@@ -22,7 +23,20 @@ def _known_timezone(name: str) -> str:
     return name
 
 
+def language_name(code: str) -> str:
+    try:
+        return str(Locale.parse(code, sep="-").english_name)
+    except (UnknownLocaleError, ValueError):
+        raise ValueError(f"{code!r} is not a language code; write it like zh or pt-BR") from None
+
+
+def _known_language(code: str) -> str:
+    language_name(code := code.strip().replace("_", "-"))
+    return get_locale_identifier(parse_locale(code, sep="-"), sep="-")
+
+
 Timezone = Annotated[str, AfterValidator(_known_timezone)]
+Language = Annotated[str, AfterValidator(_known_language)]
 
 
 class Roles(Record):
@@ -66,6 +80,9 @@ class Config(Record):
     servers: Path | None = Field(
         default=None, description="An mcp.json. Left out, the default catalogue is used."
     )
+    requests: Path | None = Field(
+        default=None, description="Real requests to label first: text, CSV, JSONL or Parquet."
+    )
     out: Path = Field(default=Path("out"), description="Folder for the ledger and the releases.")
     items: int = Field(default=16, ge=1, le=1_000_000, description="How many items to aim for.")
     model: str | None = Field(
@@ -103,7 +120,24 @@ class Config(Record):
         default={Difficulty.EASY: 2, Difficulty.MEDIUM: 2, Difficulty.HARD: 1},
         description="Weight of each target difficulty.",
     )
-    probes: int = Field(default=2, ge=1, le=100, description="Probes of each panel model per item.")
+    languages: list[Language] = Field(
+        default=["en"],
+        min_length=1,
+        max_length=32,
+        description="Each family is written in the first, and translated into the others.",
+    )
+    time_share: float = Field(
+        default=0, ge=0, le=1, description="Least share of tasks aimed at dates and times."
+    )
+    pair_share: float = Field(
+        default=0,
+        ge=0,
+        le=1,
+        description="Share of the items with a call that get a no-call twin: a minimal pair.",
+    )
+    probes: int = Field(
+        default=2, ge=1, le=100, description="The most probes of each panel model per item."
+    )
     validation_share: float = Field(
         default=0.2,
         ge=0,

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, field_validator
 
 from goldcall.schemas.config import Timezone
-from goldcall.schemas.items import Call
+from goldcall.schemas.items import Call, Message
 from goldcall.schemas.records import Json
 from goldcall.schemas.servers import Tool, Tools
 
@@ -58,6 +58,7 @@ class StoredItem(_Lenient):
     language: str = ""
     server: str = ""
     tool: str = ""
+    history: list[Message] = []
     messages: list[Json] = []
     context: str = ""
     now: datetime | None = None

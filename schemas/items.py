@@ -37,6 +37,17 @@ class Difficulty(StrEnum):
         return list(Difficulty).index(self)
 
 
+class Tactic(StrEnum):
+    """How a request was made harder."""
+
+    INDIRECT = "indirect"
+    MISLEADING_KEYWORD = "misleading_keyword"
+    LOOK_ALIKE = "look_alike"
+    UNITS = "units"
+    CORRECTION = "correction"
+    EARLIER_TURN = "earlier_turn"
+
+
 class Check(StrEnum):
     WORDING = "wording"
     SCHEMA = "schema"
@@ -135,6 +146,11 @@ def show_calls(calls: "list[Call] | list[GoldCall]") -> str:
     return "; ".join(map(str, calls)) or "no call"
 
 
+class Message(Record):
+    role: Literal["user", "assistant"]
+    content: str
+
+
 class Situation(Record):
     """All that a model under test is told."""
 
@@ -143,6 +159,13 @@ class Situation(Record):
     now: datetime
     timezone: str
     mounted: list[str]
+    history: list[Message] = []
+    """The turns before the request."""
+
+    @property
+    def said(self) -> str:
+        """The whole conversation, a turn to a line, with the request last."""
+        return "\n".join([*(turn.content for turn in self.history), self.request])
 
 
 class Step(Record):
@@ -175,6 +198,13 @@ class Draft(Situation):
     domain: str
     scenario_id: str
     target_difficulty: Difficulty
+    family: str = ""
+    """Empty until the answer is known, unless it is inherited."""
+    language: str = "en"
+    tactics: list[Tactic] = []
+    translation_of: str = ""
+    pair_of: str = ""
+    """The item that a few words turn into this one."""
     brief: Brief | None = None
     alternatives: list[list[Call]] = []
     repair_rounds: int = 0
@@ -193,7 +223,6 @@ class Candidate(Draft):
 
 
 class Item(Draft):
-    family: str
     gold: list[GoldCall]
     checks: list[Check]
     unchecked: list[Check]
@@ -246,7 +275,7 @@ class Probe(Record):
 
 
 class Outcome(Record):
-    """All that came of one cell of the grid."""
+    """All that came of one candidate."""
 
     item: Item | None = None
     rejects: list[Reject] = []

@@ -14,12 +14,14 @@ def _texts(*names: str) -> list[tuple[str, pa.DataType]]:
 
 _CALL = _texts("server", "tool", "arguments")
 _CALLS = pa.list_(pa.struct(_CALL))
+_MESSAGES = pa.list_(pa.struct(_texts("role", "content")))
 _TRAIL = pa.list_(pa.struct(_texts("stage", "detail")))
 
 ITEMS = pa.schema(
     [
         *_texts("id", "family", "split", "kind", "language", "source", "request", "context"),
-        ("messages", pa.list_(pa.struct(_texts("role", "content")))),
+        ("history", _MESSAGES),
+        ("messages", _MESSAGES),
         *_texts("now", "timezone", "server", "tool", "domain", "scenario_id"),
         ("mounted", _TEXTS),
         (
@@ -34,7 +36,8 @@ ITEMS = pa.schema(
         ("unchecked", _TEXTS),
         ("repair_rounds", pa.int32()),
         ("hardening_rounds", pa.int32()),
-        ("review", _TEXT),
+        ("tactics", _TEXTS),
+        *_texts("translation_of", "pair_of", "review"),
         ("trail", _TRAIL),
     ]
 )

@@ -100,6 +100,7 @@ class _Checker:
         calls = self._calls(item.gold, described | live)
         situation = Situation(
             request=item.request,
+            history=item.history,
             context=item.context,
             now=now_of(item, self._now),
             timezone=timezone_of(item),

@@ -107,7 +107,7 @@ def _describe(harvest: Harvest, splits: dict[str, list[Json]], config: Config) -
     items = harvest.items
     return {
         # Paths say nothing to a reader elsewhere, and can give away a user's name.
-        "config": config.model_dump(mode="json", exclude={"servers", "out"})
+        "config": config.model_dump(mode="json", exclude={"servers", "out", "requests"})
         | {"now": harvest.now.isoformat()},
         "models": harvest.served,
         "qualifications": [each.model_dump() for each in harvest.qualifications],

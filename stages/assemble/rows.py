@@ -27,7 +27,6 @@ def _call_row(call: Call) -> Json:
 
 def item_row(item: Item, messages: list[Json]) -> Json:
     return item.model_dump(mode="json", include=set(tables.ITEMS.names)) | {
-        "language": "en",
         "messages": messages,
         "now": item.now.isoformat(),
         "gold": [_call_row(call) for call in item.gold],

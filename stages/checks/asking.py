@@ -19,7 +19,8 @@ def conversation(
     prompt: str, situation: Situation, dates: Sequence[str] = (), *, clock: bool = True
 ) -> list[Json]:
     now = describe_now(situation) if clock else ""
-    return render(prompt, situation=situation, now=now, dates=dates)
+    *opening, request = render(prompt, situation=situation, now=now, dates=dates)
+    return [*opening, *(turn.model_dump() for turn in situation.history), request]
 
 
 def feedback(proof: Proof) -> list[str]:

@@ -50,6 +50,7 @@ class Case:
         item = self.item
         return Situation(
             request=item.request,
+            history=item.history,
             context=item.context,
             now=now_of(item),
             timezone=timezone_of(item),

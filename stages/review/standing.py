@@ -17,7 +17,8 @@ Outcome = Literal["undecided", "accepted", "fixed", "rejected", "disputed"]
 # Users' files hold these two digests, so what goes into them must never change.
 def question_of(item: Item, tools: Tools) -> str:
     offered = {id_: tools[id_].digest if id_ in tools else "" for id_ in item.mounted}
-    return digest(item.request, item.context, item.now.isoformat(), item.timezone, offered)
+    asked = (item.request, item.context, item.now.isoformat(), item.timezone, offered)
+    return digest(*asked, *item.history)
 
 
 def answer_of(calls: list[Call]) -> str:

@@ -72,10 +72,10 @@ def _item(candidate: Candidate, found: Findings, examiners: Examiners) -> Item:
     calls = [call.bare() for call in found.gold]
     # All wordings of one answer are one family, so that none of them can leak across splits.
     answer = answer_key(calls, examiners.servers.tools) if calls else candidate.scenario_id
-    family = digest(answer)[:16]
+    family = candidate.family or digest(answer)[:16]
     shared = {name: getattr(candidate, name) for name in Draft.model_fields}
     proven = {
-        "id": digest(family, candidate.kind, candidate.request)[:16],
+        "id": digest(family, candidate.kind, candidate.said)[:16],
         "family": family,
         "gold": found.gold,
         "alternatives": found.alternatives,
