@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from datetime import time, timedelta, timezone, tzinfo
 from functools import cache
 from itertools import pairwise
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
 from goldcall.stages.checks.periods import CORRECTION, lowered, preposition_before
 from goldcall.stages.checks.phrases import TO, count_of
+from goldcall.stages.checks.places import zone_cities
 from goldcall.stages.checks.words import NUMBER_WORD, Span
 
 _CLOCK = re.compile(
@@ -67,17 +68,6 @@ class Length:
     length: timedelta
     word: str
     """As in "in 2 hours", "2 hours ago" and "last 2 hours". Empty in "for 2 hours"."""
-
-
-@cache
-def zone_cities() -> dict[str, str]:
-    """Each IANA zone that is named for a place, with that place."""
-    areas = ("Africa", "America", "Asia", "Atlantic", "Australia", "Europe", "Indian", "Pacific")
-    return {
-        zone: zone.rpartition("/")[2].replace("_", " ")
-        for zone in sorted(available_timezones())
-        if zone.partition("/")[0] in areas
-    }
 
 
 @cache

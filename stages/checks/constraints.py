@@ -10,20 +10,26 @@ from goldcall.runtime.json_schema import child
 from goldcall.runtime.servers.observers import name_words
 from goldcall.schemas.items import Call, Fault, Reason, Situation
 from goldcall.schemas.servers import Tools
-from goldcall.stages.checks import dates, sql
+from goldcall.stages.checks import cues, dates, sql
 from goldcall.stages.checks.arguments import Leaf, is_number, leaves, schema_of
 from goldcall.stages.checks.grounding import Grounds, ground, is_formula
+from goldcall.stages.checks.scripts import LITERAL
 from goldcall.stages.checks.time import zone_cities
 from goldcall.stages.checks.words import QUOTED, Span, find, numbers, stem, stems
 
 USED = "\0"
-_IDENTIFIER = r"\w+(?:[./_@#-]\w+)*[./_@]\w+(?:[./_@#-]\w+)*|[A-Za-z]+-?\d\w*"
-_NAME = r"(?!I\b)[A-Z][^\W\d_]+(?: [A-Z][^\W\d_]+)*"
-_MEMBER = rf"[\"'“‘`#]?(?:{USED}+|{_IDENTIFIER}|{_NAME}|\d+)[\"'”’`]?"
-_LIST = re.compile(rf"(?<![\w{USED}]){_MEMBER}(?:, {_MEMBER})*,? (?:and|&) {_MEMBER}")
+_PIECES = rf"{LITERAL}+(?:[./_@#-]{LITERAL}+)*"
+_IDENTIFIER = rf"{_PIECES}[./_@]{_PIECES}|[A-Za-z]+-?\d{LITERAL}*"
+_CAPITALISED = rf"[A-Z](?:(?![\d_]){LITERAL})+"
+_NAME = rf"(?!I\b){_CAPITALISED}(?: {_CAPITALISED})*"
+_MEMBER = rf"[{cues.OPENING}#]?(?:{USED}+|{_IDENTIFIER}|{_NAME}|\d+)[{cues.CLOSING}]?"
+_LIST = re.compile(
+    rf"(?<!{LITERAL}|{USED}){_MEMBER}(?:(?:, |，){_MEMBER})*"
+    rf"(?:,? (?:and|&) {_MEMBER}|(?:{cues.LIST_JOINT}{_MEMBER})+)"
+)
 _SENTENCE_START = re.compile(r"(^|[.!?:;\n—–-])[\s\"'“‘(]*$")
 _DURATION = re.compile(r"(?i)[ -]?(sec|min|hour|day|week|month|year|st\b|nd\b|rd\b|th\b)")
-_JUST_ONE = r"(?i)\b(last|latest|newest|most recent) [a-z]*[a-rt-z]\b"
+_JUST_ONE = rf"(?i)\b(last|latest|newest|most recent) [a-z]*[a-rt-z]\b|{cues.JUST_ONE}"
 _TEMPORAL_WORDS = {"date", "time", "timestamp", "day", "since", "until", "after", "before"}
 
 
@@ -85,6 +91,7 @@ class _Leftovers:
         for number in numbers(self._rest):
             if not self._is_tally(number.value, number.span):
                 is_count = takes_numbers and not _DURATION.match(self._rest, number.span[1])
+                is_count = is_count and not cues.is_no_count(self._rest, number.span)
                 yield self._fault(number.span, certain=is_count or listed(number.span))
         takes_zones = any(leaf.value in zone_cities() for leaf in self._values) or any(
             words & {"timezone", "zone"} for words, _ in self._parameters
@@ -93,6 +100,8 @@ class _Leftovers:
             for span in find(city, self._rest) if city.lower() in self._rest.lower() else []:
                 # Some zones are named like ordinary words: Wake, Center, Christmas.
                 yield self._fault(span, certain=self._rest[span[0]].isupper() and span[0] > 0)
+        for span, is_sure in cues.unused_places(self._rest):
+            yield self._fault(span, certain=is_sure and takes_zones)
         if (
             takes_numbers
             and not self._has_code
@@ -100,12 +109,16 @@ class _Leftovers:
         ):
             for match in re.finditer(_JUST_ONE, self._rest):
                 yield self._fault(match.span(), certain=False)
-        for match in re.finditer(rf"\b{_NAME}", self._rest):
-            opens = _SENTENCE_START.search(self._rest[: match.start()])
+        for match in re.finditer(rf"(?<!{LITERAL}){_NAME}", self._rest):
+            opens = cues.is_english(self._rest) and _SENTENCE_START.search(
+                self._rest[: match.start()]
+            )
             if listed(match.span()) and not opens:
                 yield self._fault(match.span(), certain=True)
             elif not opens and not {stem(word) for word in match[0].split()} <= self._known:
                 yield self._fault(match.span(), certain=False)
+        for span in cues.loose_ends(self._rest, USED):
+            yield self._fault(span, certain=False)
 
     def _is_tally(self, value: float, span: Span) -> bool:
         """ "These two files" and "the blue one" constrain nothing."""
@@ -144,6 +157,6 @@ class _Leftovers:
                     yield self._fault(
                         period.span, certain=True, why="is a range; one end is missing"
                     )
-        for clock in line.clocks:
-            if USED not in self._rest[slice(*clock.span)]:
-                yield self._fault(clock.span, certain=False)
+        for span in (*(clock.span for clock in line.clocks), *line.unread):
+            if USED not in self._rest[slice(*span)]:
+                yield self._fault(span, certain=False)

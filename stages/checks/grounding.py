@@ -9,11 +9,13 @@ from sqlglot import exp
 from goldcall.runtime.servers.observers import is_write
 from goldcall.schemas.items import Call, Fault, Reason, Situation
 from goldcall.schemas.servers import VIRTUAL_ROOT, Tool, Tools
-from goldcall.stages.checks import dates, sql
+from goldcall.stages.checks import cues, dates, sql
 from goldcall.stages.checks.arguments import Leaf, is_number, is_prose, leaves
 from goldcall.stages.checks.instants import Dating, Objection
 from goldcall.stages.checks.periods import lowered
 from goldcall.stages.checks.phrases import WEEK_START
+from goldcall.stages.checks.places import find_city, find_zone
+from goldcall.stages.checks.scripts import LITERAL
 from goldcall.stages.checks.stamps import compared, is_whole, stamp_of, zone_of
 from goldcall.stages.checks.time import Period, clock_times, parse_stamp, zone_cities
 from goldcall.stages.checks.timeline import Timeline
@@ -28,7 +30,7 @@ _DIRECTIONS = (
     ({"target", "to", "destination"}, "(?<!differ )(?<!differs )(?<!different )from"),
 )
 _ORDINALS = ("second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
-_MEANS_ONE = r"(?i)\b(last|latest|first|newest|oldest|recent|top|single|an?)\b"
+_MEANS_ONE = rf"(?i)\b(last|latest|first|newest|oldest|recent|top|single|an?)\b|{cues.MEANS_ONE}"
 _UNIT_FACTORS = (7, 12, 24, 60, 100, 1000, 1024, 3600, 60_000, 86_400, 10**6)
 
 
@@ -81,7 +83,8 @@ class _Grounder:
 
     def dated(self, leaf: Leaf, zone: tzinfo | None) -> bool:
         """Grounds the value if it is a date, and says whether it was."""
-        has_dates = bool(self._periods or self.grounds.timeline.moments)
+        line = self.grounds.timeline
+        has_dates = bool(self._periods or line.moments or line.unread)
         may_be_unix = has_dates and not find(str(leaf.value), self._request)
         if not (stamp := stamp_of(leaf, zone, may_be_unix=may_be_unix)):
             return False
@@ -96,19 +99,22 @@ class _Grounder:
         """A source that the request only ever puts after "to" has been swapped with its target."""
         before = len(self.grounds.used)
         self._text(leaf, tool)
-        leads = [self._request[:start].lower() for start, _ in self.grounds.used[before:]]
+        spans = self.grounds.used[before:]
         for names, wrong_lead in _DIRECTIONS:
-            swapped = leads and all(re.search(rf"\b{wrong_lead} (the )?\W?$", x) for x in leads)
+            swapped = spans and all(
+                re.search(rf"\b{wrong_lead} (the )?\W?$", self._request[: span[0]].lower())
+                or cues.points_away(self._request, span, is_source="source" in names)
+                for span in spans
+            )
             if swapped and leaf.name_words & names:
                 self._fault(leaf.name, leaf.value, doubt=False, why="points the other way")
 
     def _text(self, leaf: Leaf, tool: Tool) -> None:
         value: str = leaf.value
         if is_setting(leaf, self._situation):
-            self._use(find(value, self._request))
+            self._use((find_zone if value in zone_cities() else find)(value, self._request))
         elif value in zone_cities() or value in ("UTC", "Etc/UTC", "GMT"):
-            places = (value, zone_cities().get(value, "UTC"))
-            if not self._use([span for place in places for span in find(place, self._request)]):
+            if not self._use(find_zone(value, self._request)):
                 self._fault(leaf.name, value, doubt=True)
         elif re.fullmatch(r"\d\d?:\d\d(:00)?", value) and (clocks := clock_times(value)):
             self._object(leaf.name, value, self._dating.check_clock(clocks[0][0]))
@@ -146,11 +152,17 @@ class _Grounder:
         if is_choice or not exact_case:
             spellings.append(bare.replace("_", " "))
         spans = [s for each in spellings for s in find(each, self._request, exact_case=exact_case)]
-        if self._use(spans):
-            if is_prose(value) and all(re.match(r" \w", self._request[end:]) for _, end in spans):
+        if self._use(spans or find_city(bare, self._request)):
+            if spans and all(
+                (is_prose(value) and re.match(f" {LITERAL}", self._request[end:]))
+                or cues.is_cut_short(value, self._request, end)
+                for _, end in spans
+            ):
                 self._fault(name, value, doubt=True, why="stops in the middle of a sentence")
             return
-        if is_choice and has_phrase(self._request, value):
+        if (is_choice and has_phrase(self._request, value)) or cues.translates(
+            value, self._request
+        ):
             return
         if self._use(find(bare, self._request)):
             self._fault(name, value, doubt=True, why="differs in letter case from the request")
@@ -191,7 +203,9 @@ class _Grounder:
         bare = literal.rstrip("-")
         fitting = {p: [is_whole(d, bare, statement) for d in p.readings] for p in self._periods}
         fitting = {period: fits for period, fits in fitting.items() if any(fits)}
-        if not self._use([period.span for period in fitting]):
+        if not fitting and self._use(self.grounds.timeline.unread):
+            self._fault(name, literal, doubt=True, why="rests on words that code cannot read")
+        elif not self._use([period.span for period in fitting]):
             self._word(name, literal, exact_case=False)
         elif not any(map(all, fitting.values())):
             self._object(name, literal, self._dating.ambiguity(next(iter(fitting))))
@@ -215,6 +229,7 @@ class _Grounder:
         is_place = value in range(2, 11) and bool(find(_ORDINALS[int(value) - 2], self._request))
         inferable = (
             is_place
+            or (not free and cues.may_spell_a_number(self._request, value))
             or value in (0, 1)
             or any(
                 abs(value) in (number.value, number.value * factor, number.value / factor)

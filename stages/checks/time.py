@@ -5,9 +5,10 @@ import re
 from datetime import date, datetime, time
 
 from goldcall.schemas.items import Situation
-from goldcall.stages.checks.clocks import clock_times, zone_cities
+from goldcall.stages.checks.clocks import clock_times
 from goldcall.stages.checks.days import DAY
 from goldcall.stages.checks.periods import Period, periods
+from goldcall.stages.checks.places import zone_cities
 from goldcall.stages.checks.timeline import Timeline, local_now, show
 
 __all__ = [

@@ -66,6 +66,8 @@ class Timeline:
         self.request, self.now = situation.request, local_now(situation)
         self._text, self._stray = lowered(self.request), stray_zone(self.request)
         self.periods = read_periods(self.request, self.now.date(), situation.context)
+        self.unread: list[Span] = []
+        """Words that are about time, and that code cannot read."""
         self.moments: list[Moment] = []
         self.loose: list[Clock] = []
         """Times of day that stand beside no day."""

@@ -1,10 +1,14 @@
 """Find words, values and numbers in a request."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
 import snowballstemmer
+
+from goldcall.stages.checks.numerals import spelled_numbers
+from goldcall.stages.checks.scripts import LITERAL, MARKS, UNSPACED, plain
 
 Span = tuple[int, int]
 
@@ -32,8 +36,12 @@ _NUMBER = re.compile(
     rf"(?![./:-]\d)(?![a-z]*\d)|\b({NUMBER_WORD})\b(?:[ ](hundred|thousand)\b)?",
     re.IGNORECASE,
 )
-_RANGE = re.compile(r"(?<![\w./:-])(\d{1,3})[-–](\d{1,4})(?![\w/:-]|\.\d)")
-QUOTED = re.compile(r"\"([^\"]+)\"|“([^”]+)”|`([^`]+)`|(?<!\w)['‘](.+?)['’](?!\w)")
+_RANGE = re.compile(rf"(?<!{LITERAL}|[./:-])(\d{{1,3}})[-–](\d{{1,4}})(?!{LITERAL}|[/:-]|\.\d)")
+QUOTED = re.compile(
+    r"\"([^\"]+)\"|“([^”]+)”|`([^`]+)`|「([^」]+)」|『([^』]+)』|《([^》]+)》|＂([^＂]+)＂"
+    rf"|(?<!{LITERAL})['‘](.+?)['’](?!{LITERAL})"
+)
+_TOKEN = re.compile(rf"([{UNSPACED}]+)|(?:[^\W_{UNSPACED}][{MARKS}]*)+")
 
 
 @dataclass(frozen=True)
@@ -43,8 +51,13 @@ class Number:
 
 
 def numbers(text: str) -> list[Number]:
-    found = []
+    # A full-width comma parts two numbers, and never the thousands of one.
+    text = plain(text.replace("，", " "))
+    spelled = [] if text.isascii() else [Number(*each) for each in spelled_numbers(text)]
+    found = list(spelled)
     for match in _NUMBER.finditer(_RANGE.sub(r"\1 \2", text)):
+        if any(each.span[0] <= match.start() < each.span[1] for each in spelled):
+            continue
         if match[1]:
             value = float(match[1].replace(",", "").replace("−", "-"))
         else:
@@ -52,16 +65,19 @@ def numbers(text: str) -> list[Number]:
                 (match[3] or "one").lower(), 1
             )
         found.append(Number(value, match.span()))
-    return found
+    return sorted(found, key=lambda number: number.span)
 
 
 def find(value: str, text: str, *, exact_case: bool = False) -> list[Span]:
     """Where the value stands whole: `plan.md` is not in `notes/plan.md`, nor `1.2` in `1.2.1`."""
     if not value.strip():
         return []
+    if not exact_case:
+        value, text = plain(value), plain(text)
     body = r"\s+".join(map(re.escape, value.split()))
     before = rf"(?<!{_LETTER})(?<!{_LETTER}[./-])" if re.match(_LETTER, value.strip()) else ""
-    pattern = rf"{before}{body}(?!{_LETTER})(?![./-]{_LETTER})"
+    after = "" if re.match(f"[{UNSPACED}]", value.strip()[-1]) else f"(?!{_LETTER})"
+    pattern = rf"{before}{body}{after}(?![./-]{_LETTER})"
     return [m.span() for m in re.finditer(pattern, text, 0 if exact_case else re.IGNORECASE)]
 
 
@@ -71,8 +87,14 @@ def stem(word: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    spelled = re.sub(r"(?i)n['’]t\b", " not", text)
-    return re.findall(r"[^\W_]+", re.sub(r"(?i)['’](s|d|m|ve|re|ll)\b", "", spelled).lower())
+    """A script with no spaces gives each pair of neighbouring characters."""
+    spelled = re.sub(r"(?i)n['’]t\b", " not", unicodedata.normalize("NFC", plain(text)))
+    bare = re.sub(r"(?i)['’](s|d|m|ve|re|ll)\b|[\u200c\u200d]", "", spelled).lower()
+    found = []
+    for match in _TOKEN.finditer(bare):
+        run = match[1]
+        found += [run[at : at + 2] for at in range(len(run) - 1 or 1)] if run else [match[0]]
+    return found
 
 
 def stems(text: str) -> list[str]:
