@@ -6,6 +6,8 @@ from prefect import flow
 
 from goldcall.flows.artifacts import post_build
 from goldcall.flows.engine import as_task, per_server, prefect_server
+from goldcall.flows.kin import one_cell_a_family
+from goldcall.flows.languages import add_languages, follow_sources
 from goldcall.flows.opener import Opener
 from goldcall.flows.rebuild import carry_over
 from goldcall.flows.release import finish
@@ -51,6 +53,7 @@ async def build(shop: Workshop) -> BuildResult:
             harvest = await carry_over(harvest, settings, opener)
             harvest = await apply_reviews(harvest, decisions, opener)
             report_lapsed(harvest, decisions, opener)
+            harvest = await add_languages(harvest, opener)
             tools, share = needs.new_tools(earlier, shop.servers.tools, config)
             harvest = await _fill(harvest, len(harvest.items) + share, opener, tools)
             target = needs.target(earlier, settings, config)
@@ -58,7 +61,7 @@ async def build(shop: Workshop) -> BuildResult:
             needs.all_servers(latest.tools, crawled)
         harvest = await _fill(harvest, target, opener)
         # A fresh start can make an item again that was decided on before.
-        harvest = await apply_reviews(harvest, decisions, opener)
+        harvest = follow_sources(await apply_reviews(harvest, decisions, opener))
     except Parked as parked:
         shop.say(f"stopped: {parked}")
         stop = "budget" if isinstance(parked, BudgetSpent) else "waiting"
@@ -85,7 +88,9 @@ async def _fill(
         cells, name = grid.next_cells(), f"round {start.rounds + grid.rounds + 1}"
         shop.say(f"{name}: aiming at {len(cells)} gaps")
         line.accepted, line.target = len(grid.items), target
-        outcomes = await per_server(name, cells, lambda cell: cell.scenario.server, line.work)
+        by_cell = await per_server(name, cells, lambda cell: cell.scenario.server, line.work)
+        by_cell = one_cell_a_family(by_cell) if shop.config.families_apart else by_cell
+        outcomes = [outcome for found in by_cell for outcome in found]
         made = [each.item for each in outcomes if each.item and not excluded(each.item)]
         made = [item for item in made if not refused(item)]
         items, duplicates = deduplicate(grid.items, join_families(grid.items, made, start.tools))

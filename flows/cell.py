@@ -3,8 +3,10 @@
 import asyncio
 from dataclasses import dataclass
 
+from goldcall.flows.kin import Kin, parked_reject
 from goldcall.flows.workshop import Workshop
-from goldcall.schemas.errors import BudgetSpent, InfrastructureFailure, Parked
+from goldcall.runtime.models.batch_files import one_family
+from goldcall.schemas.errors import Parked
 from goldcall.schemas.items import (
     Candidate,
     Draft,
@@ -24,8 +26,6 @@ from goldcall.stages.synthesize import Writer
 from goldcall.stages.validate import validate
 from goldcall.stages.validate.examiners import Examiners
 
-PARKED = {InfrastructureFailure: Reason.INFRASTRUCTURE, BudgetSpent: Reason.BUDGET}
-
 
 @dataclass
 class Line:
@@ -42,74 +42,77 @@ class Line:
     def has_judge(self) -> bool:
         return self.examiners.judge is not None
 
-    async def work(self, cell: Cell) -> Outcome:
+    @property
+    def kin(self) -> Kin:
+        return Kin(self.shop, self.examiners, self.panel)
+
+    async def work(self, cell: Cell) -> list[Outcome]:
+        """The cell's own outcome first, then those of its twin and its translations."""
         rejects: list[Reject] = []
         probes: list[Probe] = []
         # The wordings that have passed validation, hardest last.
         versions: list[Item] = []
         latest: Draft = self.writer.blank(cell)
+        outcomes = [Outcome()]
         async with self.in_hand:
-            try:
-                candidate = await self.writer.synthesize(cell)
-                latest = latest if isinstance(candidate, Reject) else candidate
-                result = await validate(cell, candidate, self.examiners, self.writer.write)
-                while isinstance(result, Item):
-                    versions.append(result)
-                    if result.hardening_rounds >= self.shop.config.limits.hardening_rounds:
-                        break
-                    too_easy, screening = await self.panel.screen(result)
-                    probes += screening
-                    if not too_easy:
-                        break
-                    result = await validate(
-                        cell, await self._harden(result, screening), self.examiners
-                    )
-                else:
-                    rejects.append(result)
-                item = await self._calibrate(versions, rejects, probes)
-            except Parked as parked:
-                fault = Fault(reason=PARKED.get(type(parked), Reason.WAITING), detail=str(parked))
-                unfinished: list[Draft] = [*versions] or [latest]
-                rejects += [Reject.of(draft, "parked", fault) for draft in unfinished]
-                item = None
-        self._announce(cell, item, rejects)
-        return Outcome(item=item, rejects=rejects, probes=probes)
+            with one_family(cell.id):
+                try:
+                    candidate = await self.writer.synthesize(cell)
+                    latest = latest if isinstance(candidate, Reject) else candidate
+                    result = await validate(cell, candidate, self.examiners, self.writer.write)
+                    while isinstance(result, Item):
+                        versions.append(result)
+                        if result.hardening_rounds >= self.shop.config.limits.hardening_rounds:
+                            break
+                        too_easy, screening = await self.panel.screen(result)
+                        probes += screening
+                        if not too_easy:
+                            break
+                        harder = await self._harden(result, screening)
+                        result = await validate(cell, harder, self.examiners)
+                    else:
+                        rejects.append(result)
+                    outcomes = await self._finish_hardest(cell, versions, rejects, probes)
+                except Parked as parked:
+                    unfinished: list[Draft] = [*versions] or [latest]
+                    rejects += [parked_reject(draft, parked) for draft in unfinished]
+        own, *kin = outcomes
+        own = Outcome(
+            item=own.item, rejects=[*rejects, *own.rejects], probes=[*probes, *own.probes]
+        )
+        for outcome in (own, *kin):
+            self.announce(outcome)
+        return [own, *kin]
 
     async def _harden(self, item: Item, screening: list[Probe]) -> Candidate | Reject:
         shop = self.shop
         return await harden(
-            item,
-            screening,
-            shop.models,
-            shop.config.writer,
-            shop.servers.tools,
-            has_judge=self.has_judge,
+            item, screening, shop.models, shop.config.writer, shop.servers, has_judge=self.has_judge
         )
 
-    async def _calibrate(
-        self, versions: list[Item], rejects: list[Reject], probes: list[Probe]
-    ) -> Item | None:
-        """The hardest wording that the panel does not overturn."""
+    async def _finish_hardest(
+        self, cell: Cell, versions: list[Item], rejects: list[Reject], probes: list[Probe]
+    ) -> list[Outcome]:
         while versions:
-            result, published = await self.panel.calibrate(versions[-1])
-            versions.pop()
-            probes += published
-            if isinstance(result, Item):
-                fault = Fault(reason=Reason.REPLACED, detail=f"hardened into {result.id}")
+            own, *kin = await self.kin.finish(cell, versions[-1])
+            hardest = versions.pop()
+            # What a judge holds against one wording speaks against the label itself.
+            if own.item or self.has_judge:
+                fault = Fault(reason=Reason.REPLACED, detail=f"hardened into {hardest.id}")
                 rejects += [Reject.of(easier, "harden", fault) for easier in versions]
-                return result
-            rejects.append(result)
-        return None
+                return [own, *kin]
+            rejects += own.rejects
+            probes += own.probes
+        return [Outcome()]
 
-    def _announce(self, cell: Cell, item: Item | None, rejects: list[Reject]) -> None:
-        if item:
+    def announce(self, outcome: Outcome) -> None:
+        if item := outcome.item:
             self.accepted += 1
             self.shop.say(
                 f"{self.accepted}/{self.target} {item.kind}, {item.difficulty}: "
                 f"{item.request}\n  -> {show_calls(item.calls)}"
             )
-        elif rejects[-1].reason is Reason.INFRASTRUCTURE:
-            self.shop.say(f"parked a candidate: {rejects[-1].detail}")
-        elif not rejects[-1].is_parked:
-            tool = f"{cell.scenario.server}/{cell.scenario.tool}"
-            self.shop.say(f"rejected a {cell.kind} for {tool}: {rejects[-1].reason}")
+        elif (last := outcome.rejects[-1]).reason is Reason.INFRASTRUCTURE:
+            self.shop.say(f"parked a candidate: {last.detail}")
+        elif not last.is_parked:
+            self.shop.say(f"rejected a {last.kind} for {last.server}/{last.tool}: {last.reason}")

@@ -9,6 +9,7 @@ from goldcall.flows.engine import as_task
 from goldcall.flows.workshop import Workshop
 from goldcall.runtime.concurrency import together
 from goldcall.runtime.models.embedded import download, is_embedded
+from goldcall.schemas.errors import InputError
 from goldcall.schemas.reports import Harvest
 from goldcall.schemas.scenarios import ServerMap
 from goldcall.schemas.servers import CrawledServer
@@ -84,6 +85,13 @@ class Opener:
             standing = "qualified" if each.qualified else "has no vote"
             shop.say(f"{each.role} {each.model} {standing}: {each.detail}")
         judge = Judge(models, config.judge, servers.tools) if qualifications[0].qualified else None
+        if not judge and (config.languages != ["en"] or config.pair_share):
+            lack = (
+                "only a judge can pass translations and pairs. Name a stronger one in models.judge"
+            )
+            if "en" not in config.languages:
+                raise InputError(f"No judge has qualified, and {lack}.")
+            shop.say(f"writing in English alone, with no pairs: {lack}")
         refuters = [each.model for each in qualifications[1:] if each.qualified]
 
         # Embedded calls take every core, so one candidate at a time shows items soonest.

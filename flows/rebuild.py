@@ -1,13 +1,15 @@
 """Carry the latest release's items over: run each again, then keep, mend or retire it."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 from goldcall.flows.engine import per_server
 from goldcall.flows.opener import Opener
+from goldcall.runtime.models.batch_files import one_family
 from goldcall.schemas.errors import InfrastructureFailure, Parked
 from goldcall.schemas.items import Check, Item, Outcome, Probe, Reject
 from goldcall.schemas.records import Json
 from goldcall.schemas.reports import Harvest
+from goldcall.stages.calibrate import settles_a_label
 from goldcall.stages.rebuild.needs import differs
 from goldcall.stages.rebuild.recheck import changes_on_paper, changes_when_run
 from goldcall.stages.rebuild.repair import Mender, as_before, retire
@@ -25,7 +27,6 @@ async def carry_over(earlier: Harvest, earlier_config: Json, opener: Opener) -> 
     probes: dict[str, list[Probe]] = defaultdict(list)
     for probe in earlier.probes:
         probes[probe.item_id].append(probe)
-    panel = Counter(dict.fromkeys(config.panel, config.probes))
     new_models = differs(earlier_config, config, "model", "models")
     held = []
 
@@ -47,13 +48,15 @@ async def carry_over(earlier: Harvest, earlier_config: Json, opener: Opener) -> 
         except InfrastructureFailure:
             held.append(item.id)
             return kept
-        if not cause and Counter(p.model for p in kept.probes if p.purpose == "published") == panel:
+        published = [probe for probe in kept.probes if probe.purpose == "published"]
+        if not cause and settles_a_label(published, config):
             return kept
         if mender.lacks_its_tool(item):
             outcome = Outcome(rejects=[retire(item, cause)])
         else:
             try:
-                outcome = await _mend(item, cause, mender, opener)
+                with one_family(item.family):
+                    outcome = await _mend(item, cause, mender, opener)
             except Parked as parked:
                 raise type(parked)(f"item {item.id} could not be checked again: {parked}") from None
         verdict = f"retired {item.id}" if outcome.rejects else f"checked {item.id} again"

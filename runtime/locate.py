@@ -1,8 +1,9 @@
-"""Find what a user names: a path, a version in `out`, or a dataset on the Hub."""
+"""Find what is named: a path, a version in `out`, `reference`, or a dataset on the Hub."""
 
 import re
 from pathlib import Path
 
+from goldcall.runtime.folders import DATA
 from goldcall.runtime.releases import VERSION
 from goldcall.schemas.errors import InputError
 
@@ -14,6 +15,8 @@ def locate(name: str) -> Path:
     path = Path(name).expanduser()
     if path.exists():
         return path
+    if name == "reference":
+        return DATA / "reference"
     if name == "latest" or VERSION.fullmatch(name):
         return RELEASES / name
     hub_id = _HUB_ID.fullmatch(name)

@@ -97,6 +97,10 @@ class Config(Record):
     batch: bool = Field(
         default=False, description="Write model calls as batch files, and wait for their results."
     )
+    families_apart: bool = Field(
+        default=False,
+        description="No batch file gets two prompts of a family: for a model that reads it all.",
+    )
     seed: int = Field(default=0, description="Another seed gives other items.")
     now: datetime | None = Field(
         default=None,
@@ -152,6 +156,9 @@ class Config(Record):
         pattern=r"^[a-z0-9.-]*$",
         description="Your licence for the dataset, as the Hub names it, such as cc-by-4.0.",
     )
+    notes: str = Field(
+        default="", max_length=5000, description="What the card should add on how it was made."
+    )
     limits: Limits = Field(default=Limits(), description="Budgets and timeouts.")
 
     @field_validator("kinds", "difficulty")
@@ -160,6 +167,11 @@ class Config(Record):
         if not any(weights.values()):
             raise ValueError("give at least one weight above 0")
         return weights
+
+    @field_validator("languages")
+    @classmethod
+    def _once_each(cls, codes: list[str]) -> list[str]:
+        return list(dict.fromkeys(codes))
 
     @property
     def writer(self) -> str:

@@ -251,6 +251,8 @@ class Reject(Record):
     reason: Reason
     detail: str
     trail: list[Step]
+    language: str = "en"
+    translation_of: str = ""
 
     @classmethod
     def of(cls, draft: Draft, stage: str, fault: Fault) -> "Reject":

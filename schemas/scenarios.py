@@ -29,6 +29,8 @@ class Scenario(Record):
     missing: str = ""
     """For `missing_info`, the parameter that the request leaves open."""
     combines: bool = False
+    timed: bool = False
+    """An argument depends on a date, a period or a time of day."""
     cues: list[str] = []
     vocabulary: str = ""
     examples: list[Example] = []
@@ -66,6 +68,8 @@ class Cell(Record):
     seed: int
     avoid: list[str] = []
     """Requests that the scenario has already given."""
+    twin: Kind | None = None
+    """The kind of no-call item that is to make a minimal pair with this one."""
 
     @property
     def scenario(self) -> Scenario:
@@ -84,6 +88,7 @@ class WrittenScenario(Record):
     neighbour: str = ""
     missing: str = ""
     combines: bool = False
+    timed: bool = False
     cues: list[str] = []
     vocabulary: str = ""
     facts: list[str] = []
@@ -104,5 +109,7 @@ class WrittenTool(Record):
 
 class MapFile(Record):
     format_version: Literal[1]
+    extend: bool = False
+    """Where a judge has qualified, the writer draws further scenarios."""
     vocabulary: str = ""
     tools: dict[str, WrittenTool]

@@ -60,6 +60,7 @@ SCENARIOS = pa.schema(
         *_texts("id", "server", "tool", "type", "boundary", "intent", "goal", "neighbour"),
         *_texts("missing", "origin", "tool_digest"),
         ("combines", pa.bool_()),
+        ("timed", pa.bool_()),
         ("look_alikes", _TEXTS),
     ]
 )
@@ -80,6 +81,7 @@ REJECTS = pa.schema(
             "id", "kind", "server", "tool", "scenario_id", "request", "stage", "reason", "detail"
         ),
         ("trail", _TRAIL),
+        *_texts("language", "translation_of"),
     ]
 )
 COST = pa.schema(

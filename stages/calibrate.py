@@ -1,6 +1,7 @@
 """Calibrate: probe a panel, and doubt the gold before calling an item hard."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import ceil
 from typing import Literal
@@ -39,6 +40,18 @@ def difficulty_of(probes: list[Probe]) -> Difficulty:
     return Difficulty.MEDIUM if passed else Difficulty.HARD
 
 
+def _is_mixed(probes: list[Probe]) -> bool:
+    return difficulty_of(probes) is Difficulty.MEDIUM
+
+
+def settles_a_label(probes: list[Probe], config: Config) -> bool:
+    """Whether this panel, probed now, would have been asked no more and no less."""
+    trials = Counter(probe.model for probe in probes)
+    if trials.keys() != set(config.panel) or max(trials.values()) > config.probes:
+        return False
+    return _is_mixed(probes) or min(trials.values()) == config.probes
+
+
 @dataclass(frozen=True)
 class Panel:
     track: Track
@@ -47,7 +60,11 @@ class Panel:
     config: Config
 
     async def _probe(
-        self, item: Item, purpose: Literal["screening", "published"], trials: int
+        self,
+        item: Item,
+        purpose: Literal["screening", "published"],
+        trials: int,
+        is_settled: Callable[[list[Probe]], bool],
     ) -> list[Probe]:
         async def probe(model: str, trial: int) -> Probe:
             question = Question(
@@ -69,31 +86,49 @@ class Panel:
                 error=error,
             )
 
-        return await together(probe(m, trial) for m in self.config.panel for trial in range(trials))
+        panel, done = self.config.panel, 0
+        probes: list[Probe] = []
+        while done < trials and not (probes and is_settled(probes)):
+            # Each wave doubles the probes, since in batch mode a wave is a trip.
+            wave = range(done, min(trials, 2 * done or ceil(2 / len(panel))))
+            probes += await together(probe(model, trial) for model in panel for trial in wave)
+            done = wave.stop
+        return probes
 
     async def screen(self, item: Item) -> tuple[bool, list[Probe]]:
         """Whether the item is easier than its target. These probes choose, so none is published."""
-        if item.target_difficulty is Difficulty.EASY:
+        target = item.target_difficulty
+        if target is Difficulty.EASY:
             return False, []
-        probes = await self._probe(
-            item, "screening", ceil(SCREENING_PROBES / len(self.config.panel))
-        )
-        return difficulty_of(probes).rank < item.target_difficulty.rank, probes
+
+        def is_settled(probes: list[Probe]) -> bool:
+            # One failure makes an item medium at least, and one pass rules out hard.
+            return any(probe.passed == (target is Difficulty.HARD) for probe in probes)
+
+        trials = min(self.config.probes, ceil(SCREENING_PROBES / len(self.config.panel)))
+        probes = await self._probe(item, "screening", trials, is_settled)
+        return difficulty_of(probes).rank < target.rank, probes
 
     async def calibrate(self, item: Item) -> tuple[Item | Reject, list[Probe]]:
-        probes = await self._probe(item, "published", self.config.probes)
-        for rival in self._rivals(probes):
-            proof = await weigh(rival, item, self.servers, self.judge)
-            if proof.fault and not proof.fault.is_doubt:
-                continue
-            if fault := proof.fault or await self._conflict(item, proof):
-                return Reject.of(item, "calibrate", fault), probes
-            trail = item.noting("calibrate", f"the panel's {show_calls(rival)} is right too")
-            item = item.model_copy(
-                update={"alternatives": [*item.alternatives, rival], "trail": trail}
-            )
-            # The same replies, from the ledger, graded against the wider answer.
-            probes = await self._probe(item, "published", self.config.probes)
+        heard: list[list[Call]] = []
+        while True:
+            # After a hearing these are the same replies, graded against the wider answer.
+            probes = await self._probe(item, "published", self.config.probes, _is_mixed)
+            rivals = [rival for rival in self._rivals(probes) if rival not in heard]
+            if not rivals:
+                break
+            heard += rivals
+            for proof in await together(weigh(r, item, self.servers, self.judge) for r in rivals):
+                if proof.fault and not proof.fault.is_doubt:
+                    continue
+                if fault := proof.fault or await self._conflict(item, proof):
+                    return Reject.of(item, "calibrate", fault), probes
+                trail = item.noting(
+                    "calibrate", f"the panel's {show_calls(proof.calls)} is right too"
+                )
+                item = item.model_copy(
+                    update={"alternatives": [*item.alternatives, proof.calls], "trail": trail}
+                )
         passed = sum(probe.passed for probe in probes)
         calibrated = {
             "difficulty": difficulty_of(probes),

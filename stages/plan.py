@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Hashable, Mapping
+from math import ceil
 from typing import TypeVar
 
 from goldcall.schemas.config import Config
@@ -13,6 +14,7 @@ from goldcall.schemas.scenarios import FROM_FILE, Cell, Scenario, ServerMap
 # A last round may aim at one gap, and one failure does not show that nothing more can be made.
 PATIENCE = 8
 REQUESTS_TO_AVOID = 5
+PAIRED = (Kind.SINGLE, Kind.MULTIPLE)
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -56,8 +58,12 @@ class Grid:
         self._tried: list[Cell] = []
         # A cell that an earlier build finished would only give the same candidate again.
         finished = [r for r in start.rejects if not r.is_parked and r.stage != "harden"]
-        self._earlier: list[Item | Reject] = [*start.items, *finished]
+        drafts: list[Item | Reject] = [*start.items, *finished]
+        self._earlier = [each for each in drafts if not each.translation_of]
         self._barren = 0
+        # Translations and twins are free writing, which only a judge can pass.
+        self._languages = len(config.languages) if has_judge else 1
+        self._pair_share = config.pair_share if has_judge else 0
         # A map file would only make again the item that nobody could vouch for.
         lapsed = {
             r.scenario_id
@@ -104,16 +110,25 @@ class Grid:
             kinds.append(Kind.PARALLEL_MULTIPLE)
         return kinds
 
+    def _has_one_answer(self, scenario: Scenario) -> bool:
+        """A parameter that all of a server's tools require, such as its path, is no choice."""
+        tools = [tool for tool in self._tools.values() if tool.server == scenario.server]
+        settings = set.intersection(*(set(t.required) for t in tools)) if tools[2:] else set()
+        calls = scenario.type in ("trigger", "other_tool")
+        return calls and not self._tools[scenario.answer_tool_id].parameters.keys() - settings
+
     def next_cells(self) -> list[Cell]:
-        config, items, tried = self._config, self.items, self._tried
+        config, tried = self._config, self._tried
+        items = [item for item in self.items if not item.translation_of]
         weights = {
             kind: weight
             for kind, weight in config.kinds.items()
             if weight and self._scenarios[kind]
         }
+        no_call = {kind: weight for kind, weight in config.kinds.items() if not kind.wants_call}
         kinds = _load([cell.kind for cell in tried], [item.kind for item in items])
         servers = _load([c.scenario.server for c in tried], [item.server for item in items])
-        levels = Counter(item.difficulty or item.target_difficulty for item in items)
+        levels = Counter(i.difficulty or i.target_difficulty for i in items if not i.pair_of)
         attempts = Counter(cell.scenario.id for cell in tried)
         attempts.update(each.scenario_id for each in self._earlier)
         by_tool = Counter((cell.scenario.server, cell.scenario.tool) for cell in tried)
@@ -121,19 +136,37 @@ class Grid:
         requests: dict[str, list[str]] = {}
         for item in items:
             requests.setdefault(item.scenario_id, []).append(item.request)
+        every = [scenario for found in self._scenarios.values() for scenario in found]
+        timed_ids = {scenario.id for scenario in every if scenario.timed}
+        timed = sum(item.scenario_id in timed_ids for item in items if not item.pair_of)
+        fixed = {s.id: s.answer_tool_id for s in every if self._has_one_answer(s)}
+        answered: Counter[str | None] = Counter()
+        pairs, pairable = (
+            sum(bool(i.pair_of) for i in items),
+            sum(i.kind in PAIRED for i in items),
+        )
 
         def emptiest(scenario: Scenario) -> tuple[float, ...]:
             tool = by_tool[scenario.server, scenario.tool]
             chance = fraction(config.seed, scenario.id)
-            return attempts[scenario.id], servers[scenario.server], tool, chance
+            tries = attempts[scenario.id] + answered[fixed.get(scenario.id)]
+            return tries, servers[scenario.server], tool, chance
 
-        cells = []
-        for _ in range(self._target - len(items) if weights else 0):
+        cells: list[Cell] = []
+        tasks = len(items)
+        goal = tasks + ceil((self._target - len(self.items)) / self._languages)
+        while weights and tasks < goal:
             kind = _neediest(weights, kinds)
-            chosen = [scenario := min(self._scenarios[kind], key=emptiest)]
+            tasks += 1
+            lacks_time = timed < config.time_share * tasks
+            with_time = [each for each in self._scenarios[kind] if lacks_time and each.timed]
+            chosen = [scenario := min(with_time or self._scenarios[kind], key=emptiest)]
             if kind is Kind.PARALLEL_MULTIPLE:
                 partners = self._partners(scenario, self._maps[scenario.server].scenarios)
                 chosen.append(min(partners, key=emptiest))
+            pairable += kind in PAIRED
+            lacks_pairs = pairs < self._pair_share * pairable and any(no_call.values())
+            twin = _neediest(no_call, kinds) if kind in PAIRED and lacks_pairs else None
             cell = Cell(
                 kind=kind,
                 difficulty=_neediest(config.difficulty, levels),
@@ -141,13 +174,18 @@ class Grid:
                 attempt=attempts[scenario.id],
                 seed=config.seed,
                 avoid=requests.get(scenario.id, [])[-REQUESTS_TO_AVOID:],
+                twin=twin,
             )
             cells.append(cell)
-            kinds[kind] += 1
+            kinds.update([kind, twin] if twin else [kind])
+            pairs, tasks = pairs + bool(twin), tasks + bool(twin)
+            timed += scenario.timed
             levels[cell.difficulty] += 1
             servers[scenario.server] += 1
             attempts[scenario.id] += 1
             by_tool[scenario.server, scenario.tool] += 1
+            if scenario.id in fixed:
+                answered[fixed[scenario.id]] += 1
         return cells
 
     def record(self, cells: list[Cell], items: list[Item], rejects: list[Reject]) -> Stop | None:

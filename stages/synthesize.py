@@ -11,7 +11,7 @@ from goldcall.runtime.models.messages import Question
 from goldcall.runtime.prompts import render
 from goldcall.runtime.servers.observers import name_words
 from goldcall.runtime.servers.pool import Servers
-from goldcall.schemas.config import Config
+from goldcall.schemas.config import Config, language_name
 from goldcall.schemas.items import (
     Brief,
     Call,
@@ -42,6 +42,10 @@ MAX_MOUNTED = 32
 MAX_ALTERNATIVES = 16
 REQUEST_FIRST_SHARE = 0.35
 VOICES: dict[str, list[str]] = read_yaml(DATA / "voices.yaml")
+
+
+def _drawn(aspect: str, *seed: str) -> str:
+    return VOICES[aspect][int(fraction(*seed) * len(VOICES[aspect]))]
 
 
 @dataclass(frozen=True)
@@ -84,6 +88,7 @@ class Writer:
             domain=server_map.domain,
             scenario_id=scenario.id,
             target_difficulty=cell.difficulty,
+            language=self.config.languages[0] if self.has_judge else "en",
             trail=[Step(stage="map", detail=" + ".join(s.goal for s in cell.scenarios))],
         )
 
@@ -145,6 +150,7 @@ class Writer:
             "candidate": candidate,
             "now": describe_now(candidate),
             "live_values": self.maps[candidate.server].live_values,
+            "time": _drawn("time", cell.id, "time") if cell.scenario.timed else "",
         }
 
     async def _draft_calls(self, cell: Cell, candidate: Candidate) -> Proof:
@@ -180,9 +186,6 @@ class Writer:
     ) -> Candidate | Reject:
         """Write the request, or write it again to mend a fault."""
         trial = f"{candidate.id}/{candidate.repair_rounds}"
-        voices = VOICES["free" if self.has_judge else "brief"]
-        # A small model that is told of its error repeats it; another voice serves it better.
-        voice = voices[int(fraction(cell.id if self.has_judge else trial) * len(voices))]
         if self.has_judge:
             proof = await execute(candidate.calls, candidate, self.servers)
             messages = render(
@@ -190,10 +193,13 @@ class Writer:
                 **self._facts(cell, candidate),
                 tools=[tool_card(self.servers.tools[tool]) for tool in candidate.mounted],
                 steps=list(zip(proof.calls, proof.shown, strict=False)),
-                voice=voice,
+                voice=[_drawn(each, cell.id, each) for each in ("persona", "register", "length")],
+                language=language_name(candidate.language),
                 fault=fault,
             )
         else:
+            # A small model that is told of its error repeats it; another voice serves it better.
+            voice = _drawn("brief", trial)
             messages = render("write_from_brief", brief=candidate.brief, voice=voice)
         question = Question(role="writer", model=self.config.writer, messages=messages, trial=trial)
         written = await self.models.fill(question, WrittenRequest)

@@ -12,6 +12,9 @@
     {{ live_values }}
     {% endif %}
     Now: {{ now }}
+    {% for turn in situation.history %}
+    Earlier, from the {{ turn.role }}: {{ turn.content | json }}
+    {% endfor %}
     Request: {{ situation.request | json }}
     {% if kind == "no_tool" %}
     Claim: general knowledge answers this in full, and no tool would help.

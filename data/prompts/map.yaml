@@ -4,12 +4,12 @@
     A goal is what a user wants, in a few plain words that complete "The user wants to ...". It names no tool and holds no particular values. Give:
     - boundary: one sentence on what the tool can and cannot do.
     - look_alikes: the other tools that an assistant might confuse with it, likeliest first.
-    - triggers: up to 5 different goals that one call to this tool settles, with no lookup before it. `intent` is the wider purpose. `combines` is true if a user might ask for two of these at once, and that would take two independent calls.
+    - triggers: up to 5 different goals that one call to this tool settles, with no lookup before it. `intent` is the wider purpose. `combines` is true if a user might ask for two of these at once, and that would take two independent calls. `timed` is true if an argument depends on a date, a period or a time of day that the user states; where the tool can take one, give some such goals.
     - no_tool: 1 or 2 goals that sound like this tool's job, but that general knowledge settles and no tool here helps with.
     - other_tool: up to 2 goals that sound like this tool's job, but that only the tool named in `neighbour` does, in one call.
     - beyond_capability: 1 or 2 goals in this tool's field that none of the tools can do, even in part or in a roundabout way.
     - missing_info: up to 2 goals for this tool in which the user leaves out a required parameter (`missing`) that only the user can supply: no lookup, default or sensible guess would.
-    Leave a list empty rather than force an entry.
+    Leave a list empty rather than force an entry. Goals that would all end in the very same call are one goal.
 - user: |
     {% if context %}
     What an assistant is told: {{ context }}

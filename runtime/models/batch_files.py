@@ -1,7 +1,10 @@
 """A folder of OpenAI Batch files: requests that we write, and results that the user brings."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +16,17 @@ from goldcall.schemas.records import Json, to_json
 # OpenAI's limits on one file.
 MAX_REQUESTS, MAX_BYTES = 50_000, 200 * 10**6
 EXPIRED = 408
+_FAMILY: ContextVar[str | None] = ContextVar("family", default=None)
+
+
+@contextmanager
+def one_family(name: str) -> Iterator[None]:
+    """The model calls made in here, by whatever stage, are about one family."""
+    token = _FAMILY.set(name)
+    try:
+        yield
+    finally:
+        _FAMILY.reset(token)
 
 
 class BatchResult(NamedTuple):
@@ -40,7 +54,9 @@ def _result(place: str, row: object) -> tuple[str, BatchResult]:
 class BatchFolder:
     """Request files never change, so a call that was sent is not written, or paid for, twice."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *, families_apart: bool = False) -> None:
+        self._apart = families_apart
+        self._families: dict[str, set[str]] = defaultdict(set)
         self._requests, self._results = folder / "requests", folder / "results"
         self._answers: dict[str, BatchResult] = {}
         for file in sorted(self._results.glob("[!.]*")):
@@ -67,6 +83,8 @@ class BatchFolder:
                 break
         if found is None:
             self._waiting.add(id_)
+            if self._apart and (family := _FAMILY.get()):
+                self._families[id_].add(family)
             if id_ not in self._sent:
                 self._new[re.sub(r"[^\w.]+", "-", group, flags=re.ASCII)][id_] = body
         return found
@@ -93,16 +111,32 @@ class BatchFolder:
         lines.append(f"Put the results in {self._results}, and run the same command again.")
         return "\n".join(lines)
 
+    def _dealt(self, ids: list[str]) -> list[list[str]]:
+        """As few piles as keep each family's calls apart, of about one size."""
+        sizes = Counter(family for id_ in ids for family in self._families[id_])
+        piles: list[list[str]] = [[] for _ in range(max(sizes.values(), default=1))]
+        taken: dict[str, set[int]] = defaultdict(set)
+        for id_ in ids:
+            barred = {pile for family in self._families[id_] for pile in taken[family]}
+            if len(barred) == len(piles):
+                piles.append([])
+            pile = min(set(range(len(piles))) - barred, key=lambda n: (len(piles[n]), n))
+            piles[pile].append(id_)
+            for family in self._families[id_]:
+                taken[family].add(pile)
+        return piles
+
     def _write(self, name: str, bodies: dict[str, Json]) -> list[Path]:
-        parts: list[list[bytes]] = [[]]
-        size = 0
-        for id_ in sorted(bodies):
-            row = {"custom_id": id_, "method": "POST", "url": "/v1/chat/completions"}
-            line = (to_json(row | {"body": bodies[id_]}) + "\n").encode(errors="replace")
-            if parts[-1] and (len(parts[-1]) == MAX_REQUESTS or size + len(line) > MAX_BYTES):
-                parts, size = [*parts, []], 0
-            parts[-1].append(line)
-            size += len(line)
+        parts: list[list[bytes]] = []
+        for pile in self._dealt(sorted(bodies)):
+            parts, size = [*parts, []], 0
+            for id_ in pile:
+                row = {"custom_id": id_, "method": "POST", "url": "/v1/chat/completions"}
+                line = (to_json(row | {"body": bodies[id_]}) + "\n").encode(errors="replace")
+                if parts[-1] and (len(parts[-1]) == MAX_REQUESTS or size + len(line) > MAX_BYTES):
+                    parts, size = [*parts, []], 0
+                parts[-1].append(line)
+                size += len(line)
         self._requests.mkdir(parents=True, exist_ok=True)
         files = [self._requests / f"{name}-{n}.jsonl" for n in range(1, len(parts) + 1)]
         for file, lines in zip(files, parts, strict=True):

@@ -149,7 +149,8 @@ async def open_models(
     if config.batch:
         from goldcall.runtime.models.batch import BatchModels
 
-        files = BatchFolder((batch or lifeline.scratch) / "batch")
+        folder = (batch or lifeline.scratch) / "batch"
+        files = BatchFolder(folder, families_apart=config.families_apart)
         providers[False] = batched = BatchModels(files)
         written = list(
             filter(batched.has_written, map(Question.model_validate_json, ledger.parked("model")))

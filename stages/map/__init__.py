@@ -9,7 +9,7 @@ from goldcall.schemas.scenarios import Scenario, ServerMap
 from goldcall.schemas.servers import CrawledServer, World
 from goldcall.stages.map.drawn import draw_scenarios
 from goldcall.stages.map.survey import survey
-from goldcall.stages.map.written import read_scenarios
+from goldcall.stages.map.written import is_extended, read_scenarios
 
 
 async def map_server(
@@ -32,13 +32,18 @@ async def map_server(
         if needs_values
         else ""
     )
+    look_alikes: dict[str, list[str]] = {}
+    scenarios: list[Scenario] = []
     if server.options.map:
         gone = {s.tool for s in earlier} - {tool.name for tool in crawled.tools}
         look_alikes, scenarios = read_scenarios(server, crawled.tools, gone)
-    else:
-        look_alikes, scenarios = await draw_scenarios(
+    if not server.options.map or (has_judge and is_extended(server)):
+        alike, drawn = await draw_scenarios(
             server, crawled.tools, live, models, config, earlier, draw
         )
+        written = {each.id for each in scenarios}
+        look_alikes = alike | look_alikes
+        scenarios += [each for each in drawn if each.id not in written]
     return ServerMap(
         server=server.name,
         context=server.context,

@@ -23,6 +23,7 @@ class Trigger(Record):
     intent: str
     goal: str
     combines: bool
+    timed: bool
 
 
 class OtherTool(Record):

@@ -22,6 +22,11 @@ from goldcall.schemas.servers import Server, Tool
 _SLOT = re.compile(r"\$([1-9])")
 
 
+def is_extended(server: Server) -> bool:
+    path = server.folder / str(server.options.map)
+    return parse_as(MapFile, read_yaml(path), path).extend
+
+
 def read_scenarios(
     server: Server, tools: list[Tool], gone: Collection[str] = ()
 ) -> tuple[dict[str, list[str]], list[Scenario]]:
@@ -43,7 +48,7 @@ def read_scenarios(
                 scenarios.append(
                     Scenario(
                         **each.model_dump(
-                            include={"goal", "intent", "neighbour", "missing", "combines", "cues"}
+                            exclude={"vocabulary", "facts", "rows", "arguments", "also"}
                         ),
                         server=server.name,
                         tool=name,

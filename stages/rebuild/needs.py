@@ -10,12 +10,13 @@ from goldcall.schemas.servers import CrawledServer, Tools
 from goldcall.stages.checks.drift import renamed_tools
 
 # With one of these changed, gaps that an earlier build gave up on are worth another try.
-EFFORT = ("items", "kinds", "model", "models", "limits")
+EFFORT = ("items", "kinds", "languages", "model", "models", "limits")
 
 
 def differs(earlier_config: Json, config: Config, *keys: str) -> bool:
     now = config.model_dump(mode="json")
-    return any(earlier_config.get(key) != now[key] for key in keys)
+    before = Config().model_dump(mode="json") | earlier_config
+    return any(before[key] != now[key] for key in keys)
 
 
 def target(earlier: Harvest, earlier_config: Json, config: Config) -> int:

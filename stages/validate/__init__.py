@@ -18,12 +18,16 @@ Rewrite = Callable[[Cell, Candidate, Fault], Awaitable[Candidate | Reject]]
 
 
 async def validate(
-    cell: Cell, candidate: Candidate | Reject, examiners: Examiners, rewrite: Rewrite | None = None
+    cell: Cell,
+    candidate: Candidate | Reject,
+    examiners: Examiners,
+    rewrite: Rewrite | None = None,
+    first_check: Callable[[Candidate], Fault | None] = lambda _: None,
 ) -> Item | Reject:
     """Generators mend their own calls. A fault in the request goes back to its writer."""
     while isinstance(candidate, Candidate):
         found = Findings()
-        found.fault = await _check(cell, candidate, examiners, found)
+        found.fault = first_check(candidate) or await _check(cell, candidate, examiners, found)
         candidate = candidate.model_copy(update={"trail": [*candidate.trail, *found.steps]})
         if found.fault is None:
             return _item(candidate, found, examiners)
@@ -44,8 +48,10 @@ async def _check(
     cell: Cell, candidate: Candidate, examiners: Examiners, found: Findings
 ) -> Fault | None:
     tools = examiners.servers.tools
-    if fault := check_wording(candidate, candidate.calls, tools):
-        return fault
+    for text in (candidate.request, *(turn.content for turn in candidate.history)):
+        spoken = candidate.model_copy(update={"request": text})
+        if fault := check_wording(spoken, candidate.calls, tools):
+            return fault
     found.passed.append(Check.WORDING)
     if examiners.judge is None:
         if fault := _check_brief(cell, candidate, tools):

@@ -1,12 +1,17 @@
 """Who and what a candidate is checked with."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from typing import Any, TypeVar, cast
 
+from goldcall.runtime.concurrency import together
 from goldcall.runtime.models.client import Models
 from goldcall.runtime.servers.pool import Servers
 from goldcall.schemas.items import Call, Check, Fault, GoldCall, Step
 from goldcall.schemas.scenarios import ServerMap
 from goldcall.stages.checks.judge import Judge
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -19,6 +24,14 @@ class Examiners:
     """The generators that have qualified to refute."""
     judge: Judge | None
     repair_rounds: int
+
+    async def with_ruling_ahead(
+        self, work: Awaitable[T], ruling: Callable[[Judge], Awaitable[object]]
+    ) -> T:
+        """In batch mode the judge is asked in the same trip. The ledger keeps its ruling."""
+        ahead = self.judge and self.models.in_batches(self.judge.model)
+        both: list[Awaitable[Any]] = [work, *([ruling(self.judge)] if self.judge and ahead else [])]
+        return cast(T, (await together(both))[0])
 
 
 @dataclass

@@ -7,6 +7,7 @@ from goldcall.schemas.items import Candidate, Check, Fault, Kind, Reason, show_c
 from goldcall.schemas.scenarios import Cell
 from goldcall.stages.checks.asking import conversation, feedback, mount
 from goldcall.stages.checks.challenge import weigh
+from goldcall.stages.checks.judge import Judge
 from goldcall.stages.checks.proof import Proof
 from goldcall.stages.checks.time import resolved_dates
 from goldcall.stages.validate.examiners import Examiners, Findings
@@ -31,9 +32,15 @@ async def check_negative(
             # Anyone can show that the fact is there after all: code decides, not the model.
             refuters, tries = examiners.generators[:1], 1
             tools = [f"{candidate.server}/{candidate.tool}"]
-    attempts = await together(
+
+    async def ruling(judge: Judge) -> Fault | None:
+        live_values = examiners.maps[candidate.server].live_values
+        return await judge.check_no_call(candidate, candidate.kind, live_values)
+
+    refuting = together(
         _refute(candidate, examiners, refuter, tools, tries) for refuter in dict.fromkeys(refuters)
     )
+    attempts = await examiners.with_ruling_ahead(refuting, ruling)
     for refuter, proofs in zip(dict.fromkeys(refuters), attempts, strict=True):
         for proof in proofs:
             outcome = proof.fault.detail if proof.fault else "it answers the request"
@@ -44,8 +51,7 @@ async def check_negative(
             if proof.fault.is_doubt:
                 return proof.fault
     if judge:
-        live_values = examiners.maps[candidate.server].live_values
-        if fault := await judge.check_no_call(candidate, candidate.kind, live_values):
+        if fault := await ruling(judge):
             return fault
         found.passed.append(Check.CONTENT)
     return None

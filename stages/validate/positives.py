@@ -1,6 +1,7 @@
 """A gold answer must run, do something, be reached again independently, and answer the request."""
 
 from dataclasses import dataclass, replace
+from itertools import compress
 
 from goldcall.runtime.agent import Turn, run_agent
 from goldcall.runtime.concurrency import together
@@ -8,6 +9,7 @@ from goldcall.runtime.models.messages import Question
 from goldcall.schemas.items import Call, Candidate, Check, Fault, Kind, Reason, show_calls
 from goldcall.schemas.scenarios import Cell
 from goldcall.stages.checks.asking import conversation, feedback, mount
+from goldcall.stages.checks.judge import Judge
 from goldcall.stages.checks.matching import (
     answer_key,
     check_each_is_needed,
@@ -42,10 +44,15 @@ async def check_positive(
     if gold and (fault := gold.fault or (judge is None and next(iter(gold.doubts), None))):
         return fault
 
-    proposals = await together(
+    async def ruling(judge: Judge) -> None:
+        if gold:
+            await together([judge.check_answer(candidate, gold), _upheld(candidate, examiners)])
+
+    proposing = together(
         _propose(cell, candidate, examiners, generator, seat)
         for seat, generator in enumerate(examiners.generators)
     )
+    proposals = await examiners.with_ruling_ahead(proposing, ruling)
     for proposal in proposals:
         for proof in proposal.tries:
             outcome = f"{proof.fault.reason}: {proof.fault.detail}" if proof.fault else "holds"
@@ -94,7 +101,7 @@ async def _propose(
         if proof.fault is None and calls is not candidate.calls:
             doubt = next(iter(proof.doubts), None)
             proof = replace(
-                proof, fault=await judge.check_answer(candidate, proof) if judge else doubt
+                proof, fault=await _judged(proof, candidate, examiners) if judge else doubt
             )
         # A generator that repeats a refused call has nothing more to offer.
         repeated = bool(calls) and any(earlier.calls == calls for earlier in tries)
@@ -114,6 +121,16 @@ async def _propose(
     return Proposal(generator, tries)
 
 
+async def _judged(proof: Proof, candidate: Candidate, examiners: Examiners) -> Fault | None:
+    """Calls that are shown to equal the claimed answer stand or fall with it."""
+    judge, claimed = examiners.judge, candidate.calls
+    if not judge or (
+        claimed and await equivalent(claimed, proof.calls, candidate, examiners.servers)
+    ):
+        return None
+    return await judge.check_answer(candidate, proof)
+
+
 def _relevant_tools(cell: Cell, candidate: Candidate, examiners: Examiners) -> list[str]:
     look_alikes = examiners.maps[candidate.server].look_alikes
     names = {candidate.tool}
@@ -131,35 +148,46 @@ async def _round_trip(
     found: Findings,
 ) -> Fault | None:
     servers, judge = examiners.servers, examiners.judge
-    agreeing = 0
-    for witness in witnesses:
+
+    async def agrees(witness: Proposal) -> bool:
+        answers, calls = (gold.calls, *candidate.alternatives), witness.last.calls
+        # Code and execution first, on all the answers: they may spare the judge.
+        for answer in answers:
+            if await equivalent(answer, calls, candidate, servers):
+                return True
+        return bool(judge) and await equivalent(gold.calls, calls, candidate, servers, judge)
+
+    agreeing = await together(map(agrees, witnesses))
+    for witness, agreed in zip(witnesses, agreeing, strict=True):
         theirs = witness.last
-        for answer in (gold.calls, *candidate.alternatives):
-            if await equivalent(answer, theirs.calls, candidate, servers, judge):
-                agreeing += 1
-                break
-        else:
-            if not (judge and tells_the_same(gold, theirs)):
-                detail = (
-                    f"{show_calls(theirs.calls)} holds too, and is not {show_calls(gold.calls)}"
-                )
-                return Fault(reason=Reason.AMBIGUOUS if judge else Reason.ROUND_TRIP, detail=detail)
+        if not (agreed or (judge and tells_the_same(gold, theirs))):
+            detail = f"{show_calls(theirs.calls)} holds too, and is not {show_calls(gold.calls)}"
+            return Fault(reason=Reason.AMBIGUOUS if judge else Reason.ROUND_TRIP, detail=detail)
         found.alternatives.append(theirs.calls)
-    if not agreeing:
+    if not any(agreeing):
         detail = f"no other generator reached {show_calls(gold.calls)}"
         return Fault(reason=Reason.ROUND_TRIP, detail=detail)
     return None
+
+
+async def _upheld(candidate: Candidate, examiners: Examiners) -> list[list[Call]]:
+    """The alternatives that came with the candidate, and that hold for its words."""
+
+    async def holds(calls: list[Call]) -> bool:
+        proof = await prove(calls, candidate, examiners.servers, grounded=False)
+        return not (proof.fault or await _judged(proof, candidate, examiners))
+
+    return list(
+        compress(candidate.alternatives, await together(map(holds, candidate.alternatives)))
+    )
 
 
 async def _alternatives(
     gold: Proof, candidate: Candidate, examiners: Examiners, proposed: list[list[Call]]
 ) -> list[list[Call]]:
     """Other right answers: the generators', the map's, and the same call to a twin tool."""
-    servers, judge, kept = examiners.servers, examiners.judge, list(proposed)
-    for calls in candidate.alternatives:
-        proof = await prove(calls, candidate, servers, grounded=False)
-        if not (proof.fault or (judge and await judge.check_answer(candidate, proof))):
-            kept.append(calls)
+    servers = examiners.servers
+    kept = [*proposed, *await _upheld(candidate, examiners)]
     for tool in (
         servers.tools[tool_id] for tool_id in dict.fromkeys(c.tool_id for c in gold.calls)
     ):

@@ -80,7 +80,7 @@ class Clerk(Script):
         return "Let me answer that in words, or is more needed?"
 
     def map(self, tool):
-        trigger = {"intent": "ask", "goal": f"know the {tool}", "combines": False}
+        trigger = {"intent": "ask", "goal": f"know the {tool}", "combines": False, "timed": False}
         missing = {"goal": "ask vaguely", "missing": "product"}
         negatives = {"no_tool": ["learn about labels"], "missing_info": [missing]}
         return EMPTY_MAP | {"triggers": [trigger]} | (negatives if "price" in tool else {})

@@ -80,13 +80,21 @@ class Script:
             "You map": lambda: self.map(re.search(r'to map: \{"name": "(.*?)"', user)[1]),
             "You choose": lambda: self.draft(user),
             "You write": lambda: {"request": self.write(user)},
-            "You rewrite": lambda: {"request": self.harden(user)},
+            "You rewrite": lambda: self.shaped(body, self.harden(user)),
+            "You translate": lambda: self.shaped(body, self.translate(user)),
+            "You make a minimal": lambda: self.pair(user),
             "Make the fewest": lambda: self.propose(body["model"], user, turn, messages[-1]),
             "Someone claims": lambda: self.refute(user),
             "You check": lambda: {"reason": "scripted", "correct": self.judge(user)},
             "Make all": lambda: self.probe(body["model"], user),
         }
         return next((play() for opening, play in roles.items() if system.startswith(opening)), "?")
+
+    def shaped(self, body, request):
+        if isinstance(request, dict):
+            return request
+        has_turns = "earlier" in body["response_format"]["json_schema"]["schema"]["properties"]
+        return {"request": request} | ({"earlier": []} if has_turns else {})
 
     def judge_exam(self, case):
         return {"reason": "scripted", "correct": not case.fault}
@@ -100,13 +108,16 @@ class Script:
                         "intent": "plan",
                         "goal": "translate an hour",
                         "combines": not self.look_alikes,
+                        "timed": True,
                     }
                 ],
                 "other_tool": [{"goal": "know the hour abroad", "neighbour": "get_current_time"}],
                 "missing_info": [{"goal": "place a meeting", "missing": "time"}],
             }
         return EMPTY_MAP | {
-            "triggers": [{"intent": "call", "goal": "know the hour", "combines": True}],
+            "triggers": [
+                {"intent": "call", "goal": "know the hour", "combines": True, "timed": False}
+            ],
             "no_tool": ["learn about clocks"],
             "beyond_capability": ["set an alarm"],
         }

@@ -215,7 +215,7 @@ def test_a_probe_that_got_429_is_no_wrong_answer_and_is_tried_on_resume(build, e
     endpoint.requests.clear()
     (item,) = build(Script(), limits=ONCE).items
     assert (item.pass_rate, item.difficulty) == (1, "easy")
-    assert [request["model"] for request in endpoint.requests] == ["large", "large"]
+    assert sorted(each["model"] for each in endpoint.requests) == ["large", "large", "small"]
 
 
 def test_the_spend_cap_holds_over_a_whole_build_and_its_resumes(build, endpoint, settings):

@@ -1,4 +1,5 @@
 format_version: 1
+extend: true
 vocabulary: file folder directory
 tools:
   read_text_file:

@@ -1,4 +1,5 @@
 format_version: 1
+extend: true
 vocabulary: git repository repo project
 tools:
   git_status:
@@ -107,6 +108,7 @@ tools:
         arguments: {repo_path: "${workspace}", max_count: $1}
       - intent: catch up after time away
         goal: see the commits since a date
+        timed: true
         cues: [since, commits]
         vocabulary: made been
         facts: [since]

@@ -1,4 +1,5 @@
 format_version: 1
+extend: true
 vocabulary: memory knowledge graph stored saved
 tools:
   open_nodes:

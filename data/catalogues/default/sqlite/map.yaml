@@ -1,4 +1,5 @@
 format_version: 1
+extend: true
 vocabulary: database table
 tools:
   read_query:
@@ -31,6 +32,7 @@ tools:
         arguments: {query: "SELECT COUNT(*) FROM orders WHERE status = '$1'"}
       - intent: report on a month
         goal: know how many orders were placed in a month
+        timed: true
         cues: [how many|number of|count, orders]
         vocabulary: total during
         facts: [month]

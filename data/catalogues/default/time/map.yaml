@@ -1,4 +1,5 @@
 format_version: 1
+extend: true
 vocabulary: time local city zone timezone
 tools:
   get_current_time:
@@ -44,6 +45,7 @@ tools:
     trigger:
       - intent: plan a call across timezones
         goal: convert a time from one city to another
+        timed: true
         cues: [convert|translate]
         facts: [time, from, to]
         rows:

@@ -1,0 +1,71 @@
+"""Keep a release's translations in step with their sources, and with the config's languages."""
+
+from goldcall.flows.engine import per_server
+from goldcall.flows.kin import contradiction
+from goldcall.flows.opener import Opener
+from goldcall.runtime.models.batch_files import one_family
+from goldcall.schemas.items import Fault, Item, Outcome, Reason, Reject
+from goldcall.schemas.reports import Harvest
+from goldcall.stages.rebuild.repair import Mender
+
+STAGE = "source"
+
+
+def _retiring(harvest: Harvest, faults: dict[str, Fault], stage: str) -> Harvest:
+    gone = [Reject.of(item, stage, faults[item.id]) for item in harvest.items if item.id in faults]
+    items = [item for item in harvest.items if item.id not in faults]
+    return harvest.model_copy(update={"items": items, "rejects": [*harvest.rejects, *gone]})
+
+
+def follow_sources(harvest: Harvest) -> Harvest:
+    """What was wrong with an item is wrong with its translations, unless a reviewer upheld them."""
+    by_id, faults = {item.id: item for item in harvest.items}, {}
+    for item in (each for each in harvest.items if each.translation_of and each.review == "none"):
+        source = by_id.get(item.translation_of)
+        if source is None or (source.review.startswith("fixed") and source.calls != item.calls):
+            detail = f"its source {item.translation_of} was {'fixed' if source else 'retired'}"
+            faults[item.id] = Fault(reason=Reason.DRIFT, detail=detail)
+    return _retiring(harvest, faults, STAGE)
+
+
+async def add_languages(harvest: Harvest, opener: Opener) -> Harvest:
+    """Raises Parked while a translation waits."""
+    shop, harvest = opener.shop, follow_sources(harvest)
+    failed = [each for each in harvest.rejects if each.stage != STAGE and not each.is_parked]
+    drafts: list[Item | Reject] = [*harvest.items, *failed]
+    tried = {(each.translation_of or each.id, each.language) for each in drafts}
+    due = [
+        (item, language)
+        for item in harvest.items
+        for language in shop.config.languages
+        if not (item.translation_of or item.id in harvest.held or (item.id, language) in tried)
+    ]
+    if not due or not (line := await opener.line()).has_judge:
+        return harvest
+    mender = Mender(harvest.tools, {each.id: each for each in harvest.scenarios}, shop.servers)
+
+    async def translate(work: tuple[Item, str]) -> tuple[Item, Outcome]:
+        item, language = work
+        await opener.map_to_mend(item.server)
+        async with line.in_hand:
+            with one_family(item.family):
+                return item, await line.kin.translation(mender.cell(item), item, language)
+
+    shop.say(f"making {len(due)} translations")
+    done = await per_server("translate", due, lambda work: work[0].server, translate)
+    items = [outcome.item for _, outcome in done if outcome.item]
+    # A translation that is made again, for a fixed source, has its old id.
+    ids = {item.id for item in items}
+    added = {
+        "items": [*harvest.items, *items],
+        "rejects": [
+            *(each for each in harvest.rejects if each.id not in ids),
+            *(each for _, outcome in done for each in outcome.rejects),
+        ],
+        "probes": [
+            *(each for each in harvest.probes if each.item_id not in ids),
+            *(each for _, outcome in done for each in outcome.probes),
+        ],
+    }
+    faults = {item.id: fault for item, outcome in done if (fault := contradiction(outcome))}
+    return follow_sources(_retiring(harvest.model_copy(update=added), faults, "translate"))
