@@ -48,9 +48,9 @@ def read_text(path: Path, limit: int = MAX_SETTINGS_BYTES) -> str:
     return "".join(read_lines(path, limit))
 
 
-def json_rows(path: Path) -> Iterator[tuple[str, Any]]:
+def json_rows(path: Path, read: Iterable[str] | None = None) -> Iterator[tuple[str, Any]]:
     """Each value of a JSONL file or of a JSON array, with its place."""
-    lines, started = read_lines(path, MAX_DATA_BYTES), False
+    lines, started = read_lines(path, MAX_DATA_BYTES) if read is None else iter(read), False
     for number, line in enumerate(lines, 1):
         if not started and line.lstrip().startswith("["):
             rows = parse_json(line + "".join(lines), path, number, limited=False)

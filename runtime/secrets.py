@@ -25,9 +25,9 @@ class Secrets:
             for part in (value, value.split(" ")[-1])
             if len(part) >= MIN_LENGTH
         }
-        self._values = sorted(found, key=len, reverse=True)
+        self.values = sorted(found, key=len, reverse=True)
 
     def hide(self, text: str) -> str:
-        for value in self._values:
+        for value in self.values:
             text = text.replace(value, MASK)
         return text

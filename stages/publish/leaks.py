@@ -14,36 +14,10 @@ from urllib.parse import unquote
 
 from goldcall.runtime.folders import cache_folder
 from goldcall.runtime.secrets import MIN_LENGTH, SECRET_NAME
+from goldcall.runtime.tokens import TOKENS, find_tokens
 from goldcall.schemas.servers import VIRTUAL_ROOT
 
 LOCAL_PATH = "a local path"
-# Where a pattern has a group, that is the secret. Looking behind after the prefix is far faster.
-_TOKENS = {
-    "a private key": r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----"
-    r"(?:(?:\s|\\{1,4}[nr]){1,4}([A-Za-z0-9+/]{16,64}))?",
-    "a Hugging Face token": r"hf_[A-Za-z0-9]{30,}",
-    "a GitHub token": r"gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{40,}",
-    "a GitLab token": r"glpat-[\w-]{20,}",
-    "an AWS key": r"A[KS]IA[A-Z0-9]{16}",
-    "a Google key": r"AIza[\w-]{35}(?![\w-])|ya29\.[\w-]{30,}|GOCSPX-[\w-]{28}",
-    "a model provider's key": r"(?:sk-(?:ant|proj|or)-|sk-(?<![A-Za-z]sk-)(?=[\w-]{0,40}\d))"
-    r"[\w-]{20,}|(?:gsk_|xai-|pplx-)[A-Za-z0-9]{40,}",
-    "a Slack token": r"xox[abeoprs]-\d[\w-]{10,}|xapp-\d-[\w-]{20,}"
-    r"|hooks\.slack\.com/services/T\w{6,12}/B\w{6,12}/\w{20,}",
-    "a Stripe key": r"[sr]k_live_[A-Za-z0-9]{20,}",
-    "a SendGrid key": r"SG\.[\w-]{22}\.[\w-]{43}",
-    "a package registry's token": r"npm_[A-Za-z0-9]{36}|pypi-AgE[\w-]{50,}",
-    "a Prefect key": r"pn[ub]_[A-Za-z0-9]{36}",
-    "an Azure key": r"AccountKey=([A-Za-z0-9+/]{40,})",
-    "a JSON web token": r"eyJ(?<![\w-]eyJ)[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,}",
-    "a bearer token": r"[Bb]earer (?=[\w.~+/-]{0,40}\d)([\w.~+/-]{20,})",
-    "a password in a URL": r"://[^\s:/@\"\\]{0,128}+:([^\s/@\"\\]{1,256}+)@",
-    "a credential": r"(?i:api[_-]?key|secret(?:[_-]?access)?(?:[_-]?key)?|passw(?:or)?d"
-    r"|(?:access|auth|api|refresh)[_-]?token)[\"']? ?[:=] ?[\"']?"
-    r"(?=[\w+/-]{0,40}\d)(?=[\w+/-]{0,40}[A-Za-z])([\w+/-]{12,})",
-}
-_PATTERNS = {what: re.compile(pattern, re.ASCII) for what, pattern in _TOKENS.items()}
-_PLACEHOLDER = re.compile(r"(?i)[$<{\[*].*|x+|\.+|(your|my)?[_-]?(pass(word|wd)?|pwd|secret)")
 _NAME = r"[\w.-]{0,63}[\w-]"
 # Documentation and models use these for nobody in particular.
 _ANYONE = r"(?!(?i:user(?:name)?|your[\w-]{0,12}|you|me|name|example|shared|public)(?![\w-]))"
@@ -64,7 +38,7 @@ class Leak(NamedTuple):
         if self.what == LOCAL_PATH:
             return f"{self.what} ({self.text})"
         # The start of a long token is its public prefix; that of a password is a clue.
-        has_prefix = self.what in _TOKENS and not re.compile(_TOKENS[self.what]).groups
+        has_prefix = self.what in TOKENS and not re.compile(TOKENS[self.what]).groups
         return f"{self.what} ({self.text[:4] if has_prefix else ''}…, {len(self.text)} characters)"
 
 
@@ -116,9 +90,6 @@ class Detector:
         for value, name in self._values.items():
             if value in text:
                 yield Leak(f"the value of ${name}", value)
-        for what, pattern in _PATTERNS.items():
-            for match in pattern.finditer(text):
-                if not _PLACEHOLDER.fullmatch(secret := match[match.lastindex or 0]):
-                    yield Leak(what, secret)
+        yield from (Leak(what, text[start:end]) for what, start, end in find_tokens(text))
         if "/" in text or "\\" in text:
             yield from (Leak(LOCAL_PATH, match[0]) for match in self._paths.finditer(text))

@@ -1,0 +1,1 @@
+"""Real requests: read them, mask their personal details, and place them on the grid."""
