@@ -1,8 +1,12 @@
 -- The views that are worked out from a release's tables. runtime/views.py makes those first.
 
+-- The whole conversation, a turn to a line. Older releases have no history.
+CREATE MACRO said(history, request) AS
+    array_to_string(coalesce([turn.content FOR turn IN history], []) || [request], chr(10));
+
 CREATE VIEW calls AS
 SELECT id AS item_id, position, call.server, call.tool, call.arguments, call.result, call.digest,
-    call.volatile, kind, split, difficulty, request
+    call.volatile, kind, split, difficulty, request, history, language, tactics, translation_of
 FROM (
     SELECT *, unnest(gold) AS call, generate_subscripts(gold, 1)::INTEGER AS position FROM items
 );
@@ -12,7 +16,10 @@ WITH known AS (
     SELECT unnest(stages) AS stage, generate_subscripts(stages, 1) AS place
     FROM (
         -- Parked candidates got no label, so they count against no stage.
-        SELECT ['parked', 'synthesize', 'validate', 'harden', 'calibrate', 'assemble', 'rebuild']
+        SELECT [
+            'parked', 'synthesize', 'pair', 'translate', 'validate', 'harden', 'calibrate',
+            'assemble', 'rebuild'
+        ]
     ) AS _(stages)
 ), lost AS (
     SELECT coalesce(stage, 'unknown') AS stage, count(*) AS dropped FROM rejects GROUP BY ALL
@@ -20,6 +27,7 @@ WITH known AS (
     SELECT row_number() OVER (ORDER BY place NULLS LAST, stage) AS step, stage,
         coalesce(dropped, 0) AS dropped
     FROM known FULL JOIN lost USING (stage)
+    WHERE dropped > 0 OR stage NOT IN ('pair', 'translate')
 )
 SELECT step, stage,
     (accepted + sum(dropped) OVER (ORDER BY step DESC))::BIGINT AS entered,
@@ -65,7 +73,7 @@ CREATE VIEW confusion AS
 WITH lookups AS (
     SELECT coalesce(list(id), []) AS ids FROM tools WHERE read_only
 ), failed AS (
-    SELECT row_number() OVER () AS probe, i.id, i.server, i.request,
+    SELECT row_number() OVER () AS probe, i.id, i.server, said(i.history, i.request) AS request,
         [tool_names(answer, i.server) FOR answer IN [
             [{'server': g.server, 'tool': g.tool, 'arguments': g.arguments} FOR g IN i.gold]
         ] || coalesce(i.alternatives, [])] AS answers,

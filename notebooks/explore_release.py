@@ -144,7 +144,9 @@ def _(sql):
 @app.cell
 def _(sql):
     items = sql("""
-        SELECT id, kind, difficulty, server, tool, request, context, now
+        SELECT id, kind, difficulty, server, tool, language, request, context, now,
+            array_to_string([t.role || ': ' || t.content FOR t IN history], ' / ') AS history,
+            array_to_string(tactics, ', ') AS tactics, translation_of, pair_of
         FROM items ORDER BY pass_rate, id
     """)
     calls = sql("SELECT item_id, tool, arguments, result FROM calls ORDER BY item_id, position")

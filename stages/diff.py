@@ -9,7 +9,7 @@ from goldcall.stages.checks.drift import renamed_tools, tool_change
 
 # All that a model under test is told, and what it is counted under.
 QUESTION = ("request", "context", "messages", "now", "timezone", "kind", "split", "mounted")
-SETTINGS = ("seed", "now", "timezone", "probes", "licence", "exclude")
+SETTINGS = ("seed", "now", "timezone", "probes", "licence", "exclude", "notes")
 
 
 def diff(before: Release, after: Release) -> Diff:
@@ -59,7 +59,9 @@ def diff(before: Release, after: Release) -> Diff:
 
 
 def _change(row: Json, detail: str) -> Change:
-    return Change(id=row["id"], detail=detail, request=row["request"])
+    earlier = " / ".join(turn["content"] for turn in row.get("history") or [])
+    request = f"{row['request']} (after: {earlier})" if earlier else row["request"]
+    return Change(id=row["id"], detail=detail, request=request)
 
 
 def _level(row: Json) -> str:
@@ -84,6 +86,9 @@ def _scored_changes(was: Json, row: Json, tools: dict[str, str]) -> list[str]:
         return {to_json(sorted(to_json(c, sort=True) for c in calls_of(each))) for each in lists}
 
     notes = [f"{name} changed" for name in QUESTION if was[name] != row[name]]
+    # An older release has no such column.
+    if (was.get("history") or []) != (row.get("history") or []):
+        notes.append("history changed")
     if answers([was["gold"]]) != answers([row["gold"]]):
         notes.append(f"{show_calls(calls_of(was['gold']))} -> {show_calls(calls_of(row['gold']))}")
     if answers(was["alternatives"]) != answers(row["alternatives"]):

@@ -6,6 +6,7 @@ import yaml
 from jinja2 import Environment, StrictUndefined, Template
 
 from goldcall.runtime.folders import DATA
+from goldcall.schemas.config import language_name
 from goldcall.schemas.records import Json
 from goldcall.schemas.tables import SIDE_TABLES
 
@@ -14,8 +15,8 @@ _SIZES = {10**3: "n<1K", 10**4: "1K<n<10K", 10**5: "10K<n<100K", 10**6: "100K<n<
 
 
 def _cell(value: object) -> str:
-    """Names come from servers and providers, and must stay text in a Markdown table."""
-    return re.sub(r"([\\`*\[\]<>|&])", r"\\\1", " ".join(str(value).split()))
+    """Names come from servers and providers, and must stay text in Markdown."""
+    return re.sub(r"([\\`*\[\]<>|&~]|\b_|_\b)", r"\\\1", " ".join(str(value).split()))
 
 
 def _template() -> Template:
@@ -31,10 +32,12 @@ def write_card(manifest: Json, track: str) -> str:
     tables = [table for table in SIDE_TABLES if counts.get(table)]
     splits = [{"split": split, "path": f"{track}/{split}.parquet"} for split in counts["splits"]]
     licence = manifest["config"].get("licence", "")
+    languages = counts.get("languages", ["en"])
     metadata = {
         "pretty_name": f"goldcall {manifest['version']}",
         "license": licence or "unknown",
-        "language": ["en"],
+        # The Hub takes only bare ISO 639 codes here.
+        "language": list(dict.fromkeys(code.split("-")[0] for code in languages)),
         "annotations_creators": ["machine-generated"],
         "language_creators": ["machine-generated"],
         "size_categories": [
@@ -51,7 +54,8 @@ def write_card(manifest: Json, track: str) -> str:
         ],
     }
     body = _template().render(
-        {"canary": None, "changes": None} | manifest,
+        dict.fromkeys(("canary", "changes", "panel", "hardening", "shortcut")) | manifest,
+        languages=[language_name(code) for code in languages],
         track=track,
         tables=tables,
         licence=licence,

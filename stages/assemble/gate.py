@@ -49,6 +49,8 @@ def check_quality(rows_by_split: dict[str, list[Json]], tools: Tools) -> int:
             splits[row["family"]].add(split)
     frame = pd.DataFrame(
         {name: value for name, value in row.items() if not isinstance(value, list)}
+        # One request may follow two histories.
+        | {"request": "\n".join([*(turn["content"] for turn in row["history"]), row["request"]])}
         | _rules(row, tools, splits)
         for rows in rows_by_split.values()
         for row in rows

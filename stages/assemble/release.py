@@ -3,7 +3,6 @@
 import os
 import shutil
 import uuid
-from collections import Counter
 from collections.abc import Callable
 from datetime import UTC, datetime
 from importlib.metadata import version as package_version
@@ -15,6 +14,7 @@ from goldcall.runtime.releases import Release, point_latest_at, version_numbers
 from goldcall.schemas import tables
 from goldcall.schemas.config import Config
 from goldcall.schemas.diffs import Bump, Diff
+from goldcall.schemas.items import Item
 from goldcall.schemas.records import Json, pretty_json
 from goldcall.schemas.reports import Harvest, total_usd
 from goldcall.schemas.servers import Server
@@ -22,12 +22,16 @@ from goldcall.stages.assemble import rows
 from goldcall.stages.assemble.bundle import write_servers
 from goldcall.stages.assemble.card import write_card
 from goldcall.stages.assemble.gate import check_quality
+from goldcall.stages.assemble.hardness import hardening, panel_of
+from goldcall.stages.assemble.mix import mix, tally
+from goldcall.stages.assemble.shortcut import shortcut
 from goldcall.stages.tracks import Track
 
 DRAFT = "this build"
 
 
 def draft_release(harvest: Harvest, servers: list[Server], track: Track, config: Config) -> Release:
+    harvest = harvest.model_copy(update={"items": _without_lost_kin(harvest.items)})
     splits = rows.item_rows(harvest, track, config.validation_share)
     expectations = check_quality(splits, harvest.tools)
     folder = config.out / "releases" / ".partial"
@@ -46,6 +50,19 @@ def draft_release(harvest: Harvest, servers: list[Server], track: Track, config:
         "expectations_met": expectations,
     }
     return Release(folder, manifest | {"files": _checksums(folder)})
+
+
+def _without_lost_kin(items: list[Item]) -> list[Item]:
+    """A rebuild or a review may retire an item whose translation or twin holds on its own."""
+    languages = {item.id: item.language for item in items}
+
+    def links(item: Item) -> Json:
+        return {
+            "translation_of": item.translation_of if item.translation_of in languages else "",
+            "pair_of": item.pair_of if languages.get(item.pair_of) == item.language else "",
+        }
+
+    return [item.model_copy(update=links(item)) for item in items]
 
 
 def discard(draft: Release, latest: Release) -> None:
@@ -101,22 +118,19 @@ def _checksums(folder: Path) -> dict[str, str]:
 
 
 def _describe(harvest: Harvest, splits: dict[str, list[Json]], config: Config) -> Json:
-    def tally(values: list[object]) -> dict[str, int]:
-        return dict(Counter(map(str, values)).most_common())
-
     items = harvest.items
     return {
         # Paths say nothing to a reader elsewhere, and can give away a user's name.
         "config": config.model_dump(mode="json", exclude={"servers", "out", "requests"})
         | {"now": harvest.now.isoformat()},
         "models": harvest.served,
+        "panel": panel_of(harvest),
         "qualifications": [each.model_dump() for each in harvest.qualifications],
         "servers": [server.model_dump(exclude={"tools", "detail"}) for server in harvest.servers],
         "counts": {
             "items": len(items),
             "splits": {split: len(splits[split]) for split in sorted(splits)},
-            "kinds": tally([item.kind for item in items]),
-            "difficulty": tally([item.difficulty for item in items]),
+            **mix(items),
             "unchecked": tally([check for item in items for check in item.unchecked]),
             "reasons": tally([reject.reason for reject in harvest.rejects]),
             "reviewed": {
@@ -130,6 +144,8 @@ def _describe(harvest: Harvest, splits: dict[str, list[Json]], config: Config) -
             "probes": len(harvest.probes),
             "rejects": len(harvest.rejects),
         },
+        "hardening": hardening(harvest),
+        "shortcut": shortcut(items, config.seed),
         "not_run_again": harvest.held,
         "stop": harvest.stop,
         "rounds": harvest.rounds,

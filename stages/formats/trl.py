@@ -102,7 +102,7 @@ def _is_sound(text: str, case: Case) -> bool:
     """Any words pass a no-call item, so a pass alone does not make them worth learning."""
     if not _SENTENCE_END.search(text) or _PARROTED in text.lower():
         return False
-    asked, said = topic_words(case.item.request), topic_words(text)
+    asked, said = topic_words(case.situation.said), topic_words(text)
     if must_say := _MUST_SAY.get(case.kind):
         return bool(must_say.search(text) and said - asked)
     return bool(said & asked and said - asked)

@@ -8,10 +8,10 @@ from functools import cached_property
 from goldcall.runtime.files import suggestion
 from goldcall.runtime.models.client import Models
 from goldcall.runtime.models.messages import Question, Reply
-from goldcall.runtime.prompts import render
 from goldcall.schemas.errors import InputError
 from goldcall.schemas.records import fraction
 from goldcall.schemas.servers import Tool, Tools
+from goldcall.stages.checks.asking import conversation
 from goldcall.stages.checks.cases import Case
 from goldcall.stages.mount.index import Index
 from goldcall.stages.mount.rivals import needed, rivals
@@ -44,6 +44,10 @@ class Offer:
     """In retrieval, whether no accepted answer can be given with these tools."""
 
 
+def _is_english(case: Case) -> bool:
+    return case.item.language.split("-")[0] in ("en", "")
+
+
 class Pools:
     def __init__(
         self, cases: list[Case], catalogue: Tools, distractors: list[Tool], seed: int
@@ -55,6 +59,15 @@ class Pools:
             self._standard |= case.tools
         self._all = {tool.id: tool for tool in distractors} | catalogue | self._standard
         self._indexes: dict[bool, Index] = {}
+        self._english: dict[tuple[str, str], list[str]] = {}
+        for case in cases:
+            if case.item.family and _is_english(case):
+                kin = self._english.setdefault((case.item.family, case.kind), [])
+                kin.append(case.situation.said)
+
+    def _in_english(self, case: Case) -> list[str]:
+        """The embedder reads only English, so a translation also goes by its family's wordings."""
+        return [] if _is_english(case) else self._english.get((case.item.family, case.kind), [])
 
     def offer(self, case: Case, mode: str) -> Offer:
         if mode == "oracle":
@@ -69,7 +82,7 @@ class Pools:
         others = [id_ for id_ in self._drawn if id_ in source and id_ not in case.tools]
         kept_out = []
         if others and len(chosen) < size:
-            barred = rivals(case, self._index(wide=mode != "standard"))
+            barred = rivals(case, self._index(wide=mode != "standard"), self._in_english(case))
             for id_ in others:
                 if len(chosen) == size:
                     break
@@ -80,7 +93,7 @@ class Pools:
         return Offer(self._shown(chosen), sorted(kept_out))
 
     async def retrieve(self, case: Case, models: Models, model: str) -> Offer:
-        messages = render("state_need", situation=case.situation)
+        messages = conversation("state_need", case.situation, clock=False)
         reply = await models.ask(
             Question(role="eval", model=model, messages=messages, temperature=0)
         )

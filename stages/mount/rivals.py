@@ -1,6 +1,7 @@
 """Added tools that might make an item's label wrong. docs/mounting.md has the evidence."""
 
 import re
+from collections.abc import Sequence
 
 from goldcall.schemas.items import Kind
 from goldcall.schemas.servers import Tool, Tools
@@ -26,7 +27,8 @@ def needed(case: Case) -> Tools:
     return {id_: tool for id_, tool in case.tools.items() if everything or id_ in gold | lure}
 
 
-def rivals(case: Case, index: Index) -> set[str]:
+def rivals(case: Case, index: Index, wordings: Sequence[str] = ()) -> set[str]:
+    """`wordings` are other ways to put the request."""
     calls = [call for answer in case.answers for call in answer]
     accepted = {
         call.tool_id: case.tools[call.tool_id] for call in calls if call.tool_id in case.tools
@@ -41,7 +43,8 @@ def rivals(case: Case, index: Index) -> set[str]:
         alike = index.near([summary(tool)], TWIN_WITH_NAME)
         found |= index.named_like(tool.name, TWIN_NAME, among=alike)
     cosine = ANSWERS_CALL if case.wants_call else ANSWERS_NO_CALL
-    found |= index.near(_parts(case.item.request), cosine)
+    texts = (case.item.request, *(turn.content for turn in case.item.history), *wordings)
+    found |= index.near([part for text in texts for part in _parts(text)], cosine)
     return found.union(*(index.groups[group] for group in _groups(case, originals)))
 
 

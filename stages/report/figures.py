@@ -60,7 +60,7 @@ def _confusion(views: DuckDBPyConnection) -> list[Json]:
             ) AS place
         FROM confusion QUALIFY place <= ? ORDER BY place, mistake
     """
-    ids = dict(views.execute("SELECT request, id FROM items").fetchall())
+    ids = dict(views.execute("SELECT said(history, request), id FROM items").fetchall())
     return [
         pair | {"examples": [{"id": ids[text], "request": text} for text in pair["examples"]]}
         for pair in rows(views, query, MOST_PAIRS)

@@ -19,7 +19,8 @@ _ITEMS = f"""
     SELECT * FROM (
         SELECT id, split, kind, source, request, context, now, timezone, server, tool, scenario_id,
             len(mounted) AS mounted, gold, alternatives, difficulty, pass_rate, checks, unchecked,
-            repair_rounds, hardening_rounds, trail
+            repair_rounds, hardening_rounds, trail, history, language, tactics, translation_of,
+            pair_of
         FROM items ORDER BY NOT list_contains(?, id), {_TURN.format("server, tool, kind")}, id
         LIMIT ?
     ) ORDER BY server, tool, id

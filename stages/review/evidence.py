@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from goldcall.runtime.prompts import shorten
-from goldcall.schemas.items import Item, Probe, show_calls
+from goldcall.schemas.items import Item, Message, Probe, show_calls
 from goldcall.schemas.reports import Harvest
 from goldcall.schemas.servers import Tool, Tools
 
@@ -34,6 +34,11 @@ def _signature(tool: Tool) -> str:
     return f"{tool.name}({names}): {shorten(' '.join(tool.description.split()), LONGEST_ASIDE)}"
 
 
+def _turn(turn: Message) -> str:
+    """Later lines are indented, so that no text can pose as another turn."""
+    return f"{turn.role}: " + "\n  ".join(turn.content.splitlines())
+
+
 def _exhibit(item: Item, probes: list[Probe], tools: Tools) -> Exhibit:
     failed = [probe for probe in probes if not probe.passed]
     others = Counter(show_calls(probe.calls) for probe in failed)
@@ -51,6 +56,7 @@ def _exhibit(item: Item, probes: list[Probe], tools: Tools) -> Exhibit:
         "tools": "\n".join(_signature(tools[id_]) for id_ in item.mounted),
         "context": item.context,
         "clock": f"{item.now:%A %Y-%m-%d %H:%M} {item.timezone}",
+        "history": "\n".join(map(_turn, item.history)),
         "request": item.request,
         "gold": show_calls(item.calls),
         "result": "\n".join(shorten(call.result, LONGEST_RESULT) for call in item.gold),

@@ -49,7 +49,8 @@ def _cell(text: str) -> str:
 
 
 def write_sheet(path: Path, exhibits: list[Exhibit], tools: Tools) -> None:
-    shown = (*SHOWN, *SHOWN_LAST)
+    earlier = ["history"] if any(each.item.history for each in exhibits) else []
+    shown = (*earlier, *SHOWN, *SHOWN_LAST)
     rows = (
         [_key(each.item, tools), *(None for _ in TO_FILL)]
         + [_cell(each.evidence[name]) for name in shown]

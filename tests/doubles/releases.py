@@ -5,7 +5,7 @@ from goldcall.flows.release import release_harvest
 from goldcall.runtime.releases import latest_release
 from goldcall.runtime.servers.entries import CATALOGUE_NOW
 from goldcall.schemas.config import Config
-from goldcall.schemas.items import Check, GoldCall, Item, Probe, Reject, Step
+from goldcall.schemas.items import Check, GoldCall, Item, Message, Probe, Reject, Step
 from goldcall.schemas.reports import Account, Harvest, Qualification
 from goldcall.schemas.scenarios import Scenario
 from goldcall.schemas.servers import CrawledServer, Server, Tool
@@ -114,6 +114,34 @@ REJECTS = [
     reject("named", "Use price_of on a mug.", "validate", "names_tool"),
     reject("vague", "How much is it?", "validate", "ungrounded"),
     reject("twice", "What does a kettle cost, please?", "assemble", "duplicate"),
+]
+HISTORY = [
+    Message(role="user", content="I broke my <b>teapot</b>."),
+    Message(role="assistant", content="I am sorry to hear it."),
+]
+# A hardened item, its translation and its no-call twin.
+FAMILY = [
+    item(id_, request, *calls, family="pot", target_difficulty="hard", **fields)
+    for id_, request, calls, fields in [
+        (
+            "pot",
+            "What would a new one cost?",
+            [price("teapot")],
+            {
+                "history": HISTORY,
+                "tactics": ["earlier_turn"],
+                "hardening_rounds": 1,
+                "pass_rate": 0.0,
+            },
+        ),
+        (
+            "pot-zh",
+            "teapot 多少钱？",
+            [price("teapot")],
+            {"language": "zh", "translation_of": "pot"},
+        ),
+        ("twin", "What would a new one symbolise?", [], {"history": HISTORY, "pair_of": "pot"}),
+    ]
 ]
 ACCOUNTS = [
     Account(role="writer", model="large", calls=7, input_tokens=700, output_tokens=90, usd=0.02),

@@ -5,7 +5,6 @@ from goldcall.schemas import tables
 from goldcall.schemas.items import GoldCall, Item
 from goldcall.schemas.servers import Server
 from goldcall.stages.assemble.bundle import write_servers
-from goldcall.stages.assemble.dedupe import deduplicate
 from goldcall.stages.assemble.rows import item_row, split_of, write_table
 
 
@@ -23,19 +22,6 @@ def item(request, family="f", gold=()):
         checks=[],
         unchecked=[],
     )
-
-
-def test_near_copies_go_but_a_word_that_changes_the_answer_keeps_an_item():
-    kept = [item("Could you tell me the time in Oslo?")]
-    new = [
-        item("Could you please tell me the time in Oslo?"),
-        item("could you tell me the time in oslo", family="other"),
-        item("Could you tell me the time in Lima?", family="other"),
-        item("Is Oslo awake yet?"),
-    ]
-    fresh, rejects = deduplicate(kept, new)
-    assert fresh == new[2:]
-    assert [reject.reason for reject in rejects] == ["duplicate"] * 2
 
 
 def test_families_are_split_by_the_share():

@@ -1,5 +1,6 @@
 import json
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import huggingface_hub
@@ -13,6 +14,7 @@ from goldcall.runtime.models.messages import Reply
 from goldcall.schemas import tables
 from goldcall.schemas.datasets import StoredItem
 from goldcall.schemas.errors import InputError
+from goldcall.schemas.items import Message
 from goldcall.schemas.servers import Tool
 from goldcall.stages.checks.cases import case_of
 from goldcall.stages.formats.tool_lists import read_tool_lists
@@ -250,3 +252,29 @@ def test_a_bad_tool_list_is_refused_with_its_place(tmp_path, text, problem):
     (tmp_path / "lists.jsonl").write_text(text)
     with pytest.raises(InputError, match=f"lists.jsonl.*{problem}"):
         read_tool_lists(tmp_path / "lists.jsonl")
+
+
+async def test_the_statement_of_need_follows_the_earlier_turns():
+    class Asked(Exception):
+        async def ask(self, question):
+            self.messages = question.messages
+            raise self
+
+    history = [Message(role="user", content="I am off to Lima.")]
+    later = replace(LIMA, item=LIMA.item.model_copy(update={"history": history}))
+    with pytest.raises(Asked) as asked:
+        await Pools([later], {}, [], 0).retrieve(later, Asked(), "any")
+    said = [each["content"] for each in asked.value.messages[1:]]
+    assert said == later.situation.said.splitlines()
+
+
+def test_a_translation_keeps_out_all_that_its_english_source_does():
+    def kin(id_, request, language):
+        fields = {"id": id_, "request": request, "language": language, "family": "f", "gold": []}
+        return replace(LIMA, item=LIMA.item.model_copy(update=fields), answers=[[]])
+
+    forecast = Tool(server="sky", name="forecast", description="Rain forecast.", input_schema={})
+    chinese, english = kin("zh", "明天要带伞吗？", "zh"), kin("en", "Will it rain tomorrow?", "en")
+    alone, together = (Pools(cases, {}, [forecast], 0) for cases in ([chinese], [chinese, english]))
+    assert not alone.offer(chinese, "max").kept_out
+    assert together.offer(chinese, "max").kept_out == [forecast.id]

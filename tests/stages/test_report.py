@@ -221,6 +221,8 @@ async def test_empty_tables_say_so(variant):
     assert await lines(page, ".empty") == [
         "No candidate was rejected.",
         "This release has no items.",
+        "No item was hardened.",
+        "Too few items for a figure: it takes 10 families with a call and as many without.",
         "No panel was probed.",
         "No model call is recorded.",
         "This release has no items.",

@@ -13,6 +13,26 @@ function told(record) {
   );
 }
 
+function earlier(item) {
+  const turn = (each) => el("li", {}, el("b", {}, each.role), el("div.text", {}, each.content));
+  return item.history?.length > 0 && part("Earlier turns", el("ol.turns", {}, item.history.map(turn)));
+}
+
+function kin(item) {
+  const links = (label, holds) =>
+    data.items.filter(holds).map((other) => {
+      const link = el("a.text", { href: `#${encodeURIComponent(other.id)}` }, other.request);
+      return el("li", {}, el("span.quiet", {}, `${label} (${other.language}): `), link);
+    });
+  const found = [
+    ...links("Translated from", (other) => other.id === item.translation_of),
+    ...links("Translation", (other) => other.translation_of === item.id),
+    ...links("Minimal pair, with a call", (other) => other.id === item.pair_of),
+    ...links("Minimal pair, with no call", (other) => other.pair_of === item.id),
+  ];
+  return found.length > 0 && part("Kin", el("ul.kin", {}, found));
+}
+
 function answer(item) {
   const gold = item.gold.map((call) =>
     el(
@@ -81,7 +101,12 @@ function recordBody(record) {
   return el(
     "div.body",
     {},
-    el("div.columns", {}, el("div", {}, told(record), record.gold && answer(record)), trail(record)),
+    el(
+      "div.columns",
+      {},
+      el("div", {}, earlier(record), told(record), record.gold && [answer(record), kin(record)].flat()),
+      trail(record),
+    ),
     (record.gold || record.probes.length > 0) && probes(record),
     el("p.quiet", {}, el("a.permalink", { href: address }, `#${record.id}`), origin),
   );
@@ -93,11 +118,18 @@ function recordView(record, open) {
   const outcome = record.reason
     ? chip(record.reason, "bad")
     : el("span.chip", {}, swatch, `${record.difficulty ?? "not probed"}${rate}`);
+  const marks = [
+    record.language !== "en" && record.language,
+    record.history?.length && `after ${amount(record.history.length, "turn")}`,
+    ...(record.tactics ?? []),
+    record.pair_of && "minimal pair",
+  ];
+  const chips = [record.kind, ...marks].filter(Boolean).map((text) => chip(text));
   const summary = el(
     "summary",
     {},
     el("span.request.text", {}, record.request || el("i.quiet", {}, "No request was written.")),
-    el("span.chips", {}, el("code.quiet", {}, toolId(record)), chip(record.kind), outcome),
+    el("span.chips", {}, el("code.quiet", {}, toolId(record)), chips, outcome),
   );
   const view = el("details.record", { open }, summary);
   // The body is most of the work, and most records are never opened.

@@ -12,15 +12,16 @@ function words(record) {
   if (!searchable.has(record)) {
     const calls = (record.gold ?? []).flatMap((call) => [call.tool, call.arguments, call.result]);
     const steps = record.trail.map((step) => step.detail);
+    const turns = (record.history ?? []).map((turn) => turn.content);
     const own = [record.id, record.request, toolId(record), record.reason, record.detail];
-    searchable.set(record, [...own, ...calls, ...steps].join("\n").toLowerCase());
+    searchable.set(record, [...own, ...turns, ...calls, ...steps].join("\n").toLowerCase());
   }
   return searchable.get(record);
 }
 
 function matches(record) {
   const terms = (filters.get("q") ?? "").toLowerCase().split(/\s+/).filter(Boolean);
-  const holds = (name) => !filters.get(name) || record[name] === filters.get(name);
+  const holds = (name) => !filters.get(name) || [record[name]].flat().includes(filters.get(name));
   return (
     holds("id") &&
     facets.every((field) => holds(field.name)) &&
@@ -33,7 +34,7 @@ function showFilters(records) {
     const chosen = filters.get(field.name) ?? "";
     const server = field.name === "tool" && filters.get("server");
     const within = server ? records.filter((record) => record.server === server) : records;
-    const values = new Set([chosen, ...within.map((record) => record[field.name])].filter(Boolean));
+    const values = new Set([chosen, ...within.flatMap((record) => record[field.name])].filter(Boolean));
     field.replaceChildren(new Option("All", ""), ...[...values].sort().map((v) => new Option(v, v)));
     field.value = chosen;
     field.parentElement.hidden = values.size === 0;
@@ -100,7 +101,8 @@ function turnPage(step) {
 form.addEventListener("submit", (event) => event.preventDefault());
 form.addEventListener("input", ({ target }) => {
   // A choice that would leave nothing to show goes with the choice that it rested on.
-  const stale = { show: ["difficulty", "split", "reason", "stage"], server: ["tool"] }[target.name];
+  const oneSided = ["difficulty", "language", "tactics", "split", "reason", "stage"];
+  const stale = { show: oneSided, server: ["tool"] }[target.name];
   const kept = fields.filter((field) => field.value && !stale?.includes(field.name));
   choose(kept.map((field) => [field.name, field.value]));
 });
