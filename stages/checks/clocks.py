@@ -60,6 +60,8 @@ class Clock:
     """The 9 of "at 9" is a time only beside a day."""
     opened: time | None = None
     """The start of the range that this time closes."""
+    days_on: tuple[int, ...] | None = None
+    """How many days after its date it may fall, where its own words tell: 晚上12点."""
 
 
 @dataclass(frozen=True)

@@ -78,7 +78,13 @@ def is_cut_short(value: str, text: str, end: int) -> bool:
 
 def is_english(text: str) -> bool:
     """Elsewhere, a capital at the start of a sentence is a name's own."""
-    return not (has_han(text) or is_unread(text))
+    if not (has_han(text) or is_unread(text)):
+        return True
+    # One foreign name does not make an English request foreign.
+    english = re.findall(r"(?<= )[a-z]+(?= )", text)
+    return text[0].isascii() and len(english) >= len(
+        re.findall(r"[^\0-\u2fff]|[\u0370-\u1fff]", text)
+    )
 
 
 def unused_places(rest: str) -> Iterator[tuple[Span, bool]]:

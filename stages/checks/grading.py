@@ -16,6 +16,7 @@ from goldcall.stages.checks.arguments import check_schema
 from goldcall.stages.checks.cases import Case
 from goldcall.stages.checks.compare.calls import Alignment, Gold, align
 from goldcall.stages.checks.compare.differences import Frame, Weight
+from goldcall.stages.checks.cues import is_english
 from goldcall.stages.checks.judge import Judge
 from goldcall.stages.checks.matching import settle
 from goldcall.stages.checks.neighbours import LOOK_ALIKE, likeness, subject_of, topic_words
@@ -26,6 +27,10 @@ RIGHT_RESTRAINT = Grade("pass", (), True)
 # The last is for a prediction that says only that no call was made.
 _ASKING = re.compile(
     r"(?i)[?？؟]|\b(need|needs|please|provide|specify|specified|clarify|missing|which)\b"
+    r"|请(?:问|提供|告[诉知]|指[定明]|说明|确认|补充|给)|告诉我"
+    r"|需要(?:知道|[你您]|提供)|哪[个一些里条座]|缺少|不确定|没有?(?:说|指定|提供)"
+    r"|কোন(?![োও])|জানান|জানাও|বলুন|উল্লেখ কর|(?:অনুগ্রহ|দয়া) করে|প্রয়োজন|দরকার"
+    r"|எந்த |தயவுசெய்து|குறிப்பிட(?:வும்|ுங்கள்)|சொல்லுங்கள்|தெரிவிக்கவும்|தேவை(?!யில்லை)"
     r"|tell me|let me know|not sure|^\(answered in words\)$"
 )
 
@@ -140,7 +145,8 @@ def _may_answer_too(case: Case, turn: Turn, offered: Tools, grade: Grade) -> boo
     if kinds or not added or spurious > len(added) or (case.gold and not missed):
         return False
     asked = topic_words(case.item.request)
-    related = all(asked & subject_of(tool) for tool in added)
+    # A request in another script shares no words with a description, however well they fit.
+    related = not is_english(case.item.request) or all(asked & subject_of(t) for t in added)
     return related and not prove_on_paper(turn.calls, _situation(case, offered), offered).fault
 
 

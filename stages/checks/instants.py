@@ -7,24 +7,27 @@ from datetime import UTC, date, datetime, time, timedelta
 
 from goldcall.schemas.items import Reason, Situation
 from goldcall.stages.checks import dates
-from goldcall.stages.checks.clocks import zone_at
 from goldcall.stages.checks.dates import OPEN_AT_END, OPEN_AT_START, Side
 from goldcall.stages.checks.days import DAY, Days
 from goldcall.stages.checks.periods import Period
 from goldcall.stages.checks.stamps import Stamp
 from goldcall.stages.checks.timeline import Moment, Timeline, show
-from goldcall.stages.checks.words import Span
+from goldcall.stages.checks.words import Span, find, numbers
 
 _NO_SOURCE = "does not follow from the request's dates"
 _REWORDINGS = {
-    r"(?i)fiscal|financial|\bfy": "give its first and last day",
-    r"(?i)midnight": "say 23:59 or 00:00, and the date",
+    r"(?i)fiscal|financial|\bfy|财年|财政年度|财季": "give its first and last day",
+    r"(?i)midnight|[午半]夜": "say 23:59 or 00:00, and the date",
     r"(?i)\b(last|past|next) \w+ days": 'add "including today" or "not counting today"',
+    "(过去|近|前|未来|接下来).+[天周月年]": "add 包括今天 or 不含今天",
+    "(周|星期|礼拜)$": "add 周一到周日, or give the dates",
+    "点": "give the date, 上午 or 下午, and a time that no clock change hits",
     r"(?i)\bweek\b": 'add "Monday to Sunday", or give the dates',
     r"(?i)\d:\d|\d ?[ap]m|\bat \d": "give the date, am or pm, and a time that no clock change hits",
     "": "give the date in full, with the month's name and the year",
 }
-_MEANS_NOW = re.compile(r"(?i)\b(now|current|currently|so far|to date)\b")
+_MEANS_NOW = re.compile(r"(?i)\b(now|current|currently|so far|to date)\b|现在|目前|当前|至今")
+_UNREAD = Reason.NEEDS_REVIEW, "rests on words of time that code cannot read"
 
 Objection = tuple[Reason, str]
 
@@ -39,7 +42,7 @@ class Dating:
     def ambiguity(self, phrase: Period | Moment) -> Objection:
         text = self.timeline.request[slice(*phrase.span)]
         is_fiscal = re.search(next(iter(_REWORDINGS)), text)
-        if is_fiscal and re.search(r"(?i)(fiscal|financial) year", self.situation.context):
+        if is_fiscal and re.search(r"(?i)(fiscal|financial) year|财年", self.situation.context):
             return Reason.NEEDS_REVIEW, f"rests on what the context means by {text!r}"
         shown = " or ".join(show(each, self.timeline.now.tzinfo) for each in phrase.readings[:3])
         advice = next(advice for cue, advice in _REWORDINGS.items() if re.search(cue, text))
@@ -48,9 +51,19 @@ class Dating:
 
     def check(self, stamp: Stamp) -> Objection | None:
         try:
-            return self._check(stamp)
+            objection = self._check(stamp)
         except OverflowError:
             return Reason.UNGROUNDED, _NO_SOURCE
+        return self._allowing_for_unread(objection)
+
+    def _allowing_for_unread(self, objection: Objection | None) -> Objection | None:
+        line = self.timeline
+        if not objection or objection[0] is Reason.AMBIGUOUS or not (line.unread or line.is_unread):
+            return objection
+        self.used += line.unread
+        # Any number may belong to those words. One that is used whole can still be a count.
+        self.used += [number.span for number in numbers(line.request)]
+        return _UNREAD
 
     def _check(self, stamp: Stamp) -> Objection | None:
         phrases = list(self._fitting(stamp))
@@ -98,7 +111,7 @@ class Dating:
         value, now = stamp.value, self.timeline.now
         if not isinstance(value, datetime):
             return dates.fits(days, period.preposition, stamp.side, value, stamp.bare_time)
-        named = zone_at(self.timeline.request, period.span[1])
+        named = self.timeline.zone_beside(period)
         if value.tzinfo:
             is_stated = named and not self.timeline.request.startswith(" in ", period.span[1])
             value = value.astimezone(
@@ -168,6 +181,14 @@ class Dating:
 
     def check_clock(self, wanted: time) -> Objection | None:
         """For an argument that holds a time of day alone."""
+        line = self.timeline
+        # No word beside 15:30 can make it another time.
+        if line.is_unread and wanted.hour > 12 and (spans := find(f"{wanted:%H:%M}", line.request)):
+            self.used += spans
+            return None
+        return self._allowing_for_unread(self._check_clock(wanted))
+
+    def _check_clock(self, wanted: time) -> Objection | None:
         line = self.timeline
         clocks = [clock for clock in line.clocks if wanted in clock.readings]
         self.used += (spans := [clock.span for clock in clocks])

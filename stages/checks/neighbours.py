@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from goldcall.runtime.servers.observers import name_words
 from goldcall.schemas.servers import Tool
+from goldcall.stages.checks.scripts import has_han
 from goldcall.stages.checks.words import overlap, stems
 
 LOOK_ALIKE = 0.3
@@ -17,7 +18,9 @@ _FILLER = frozenset(
 
 def likeness(first: Tool, second: Tool) -> float:
     def own(tool: Tool, text: str) -> set[str]:
-        return {word for word in stems(text) if len(word) > 2} - set(stems(tool.server))
+        return {word for word in stems(text) if len(word) > 2 or has_han(word)} - set(
+            stems(tool.server)
+        )
 
     names = overlap(own(first, name_words(first.name)), own(second, name_words(second.name)))
     return (names + overlap(own(first, first.description), own(second, second.description))) / 2
@@ -30,7 +33,7 @@ def nearest(tool: Tool, others: list[Tool]) -> list[Tool]:
 
 @lru_cache(maxsize=20_000)
 def topic_words(text: str) -> frozenset[str]:
-    return frozenset(word for word in stems(text) if len(word) > 2) - _FILLER
+    return frozenset(word for word in stems(text) if len(word) > 2 or has_han(word)) - _FILLER
 
 
 def subject_of(tool: Tool) -> frozenset[str]:

@@ -62,11 +62,15 @@ def _gazetteer(locales: tuple[str, ...]) -> tuple[re.Pattern[str], dict[str, lis
     return re.compile(rf"(?:(?=[{UNSPACED}])|(?<![\w{MARKS}]))(?:{names})"), zones
 
 
+def locales_of(text: str) -> tuple[str, ...]:
+    used = (names for script, names in _LOCALES.items() if re.search(f"[{script}]", text))
+    return tuple(name for names in used for name in names)
+
+
 @lru_cache(maxsize=1024)
 def named_places(text: str) -> tuple[tuple[Span, list[str]], ...]:
     """Each city that is not in Latin letters, with the zones that are named for it."""
-    used = (names for script, names in _LOCALES.items() if re.search(f"[{script}]", text))
-    if not (locales := tuple(name for names in used for name in names)):
+    if not (locales := locales_of(text)):
         return ()
     pattern, zones = _gazetteer(locales)
     return tuple((m.span(), zones[m[0]]) for m in pattern.finditer(text) if zones[m[0]])

@@ -27,6 +27,8 @@ _UTC = {"UTC", "Etc/UTC", "GMT", "Etc/GMT"}
 
 def bare_prose(text: str) -> str:
     """A request cannot show whether a quoted sentence keeps its full stop."""
+    if text.endswith(("。", "।")):
+        return text[:-1]
     has_stop = text.endswith(".") and text[-2:-1] not in (" ", ".", "/")
     return text[:-1] if has_stop and is_prose(text) and not sql.parse_sql(text) else text
 

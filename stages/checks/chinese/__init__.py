@@ -1,0 +1,1 @@
+"""Dates and times in Chinese, read into the records that English gives."""
