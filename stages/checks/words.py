@@ -90,7 +90,7 @@ def words(text: str) -> list[str]:
     """A script with no spaces gives each pair of neighbouring characters."""
     spelled = re.sub(r"(?i)n['’]t\b", " not", unicodedata.normalize("NFC", plain(text)))
     bare = re.sub(r"(?i)['’](s|d|m|ve|re|ll)\b|[\u200c\u200d]", "", spelled).lower()
-    found = []
+    found: list[str] = []
     for match in _TOKEN.finditer(bare):
         run = match[1]
         found += [run[at : at + 2] for at in range(len(run) - 1 or 1)] if run else [match[0]]

@@ -51,7 +51,7 @@ def zone_before(request: str, position: int) -> Zone | None:
     lead = relations.readable(request)[:position]
     if utc := re.search(r"(?<![a-z])(?:utc|gmt)(?:[+-][\d:]+)?(?= ?(?:时间)?的? ?$)", lead):
         zone = zone_at(f" {plain(request)[utc.start() : utc.end()].upper()}", 0)
-        return Zone(utc.span(), zone and zone.rules)
+        return Zone(utc.span(), zone.rules if zone else None)
     tail = re.search("(?:那边|当地)? ?(时间)?的? ?$", lead)
     assert tail
     if zone := _zone_of(request, (tail.start(), tail.start())):
@@ -59,7 +59,7 @@ def zone_before(request: str, position: int) -> Zone | None:
     name = re.search(f"[{HAN}]{{2}}$|[a-z][a-z/_]+$", lead[: tail.start()])
     if name and name[0].isascii() and (tail[1] or "/" in name[0]):
         known = zone_at(f" {request[slice(*name.span())]} time", 0)
-        return Zone(name.span(), known and known.rules)
+        return Zone(name.span(), known.rules if known else None)
     return Zone(name.span(), None) if name and tail[1] and not _NO_PLACES.search(name[0]) else None
 
 

@@ -42,6 +42,10 @@ def _step(word: str) -> int:
     return word.count("下") - word.count("上")
 
 
+def _no_certain_day(*_: str | None) -> Readings:
+    return []
+
+
 def _length(count: str, unit: str) -> tuple[str, int]:
     if count == "半" and unit != "年":
         raise ValueError("no whole number of days")
@@ -85,9 +89,12 @@ class ChineseReader(Reader):
         return self._yearly(year, lambda y: whole(unit, date(y, month, 1)))
 
     def _day_of_month(self, word: str | None, number: str) -> Readings:
-        if not word and not self.earlier:
+        if word:
+            month = shift(self.today, "month", _step(word))
+        elif self.earlier:
+            month = self.earlier[0]
+        else:
             raise ValueError("no month")
-        month = shift(self.today, "month", _step(word)) if word else (self.earlier or ())[0]
         return single(month.replace(day=chinese_value(number)))
 
     def _counted(self, word: str, count: str, full: str | None, name: str) -> Readings:
@@ -142,7 +149,7 @@ class ChineseReader(Reader):
         return [
             (
                 rf"(?:\d{{2,4}} ?|{_STEP}个?)?(?:财年|财政年度|财季|学年)(?:的?(?:{quarter}))?",
-                lambda *_: [],
+                _no_certain_day,
             ),
             (r"(?<![a-z\d/._-])(20\d\d)[/.](\d\d?)[/.](\d\d?)(?!\d|[/._-][a-z\d])", self._date),
             (rf"{_YEAR}{_MONTH} ?({SMALL}){TO}{_DAY}", self._date),
@@ -168,7 +175,7 @@ class ChineseReader(Reader):
                 self._counted,
             ),
             (rf"{COUNT} ?个?{_UNIT}[之以]?([前后])", self._ago),
-            (rf"{COUNT} ?个?{_UNIT}[之以]?[内来]", lambda *_: []),
+            (rf"{COUNT} ?个?{_UNIT}[之以]?[内来]", _no_certain_day),
             (rf"{_STEP}个?月的? ?{_DAY}", self._day_of_month),
             (rf"{_STEP}个?月份?", lambda word: self._whole("month", _step(word))),
             (rf"{_STEP}个?季度", lambda word: self._whole("quarter", _step(word))),
@@ -188,6 +195,5 @@ class ChineseReader(Reader):
                 lambda *word: self._moved("day", NEAR[word[0] or word[1]]),
             ),
             (rf"(?<!{DIGIT})(){_DAY}", self._day_of_month),
-            ("月(?=[初底末])", lambda: self._whole("month")),
-            ("年(?=[初底末])", lambda: self._whole("year")),
+            ("([月年])(?=[初底末])", lambda unit: self._whole(_UNITS[unit])),
         ]
