@@ -4,6 +4,7 @@ from functools import partial
 
 from prefect import flow
 
+from goldcall.flows import requests
 from goldcall.flows.artifacts import post_build
 from goldcall.flows.engine import as_task, per_server, prefect_server
 from goldcall.flows.kin import one_cell_a_family
@@ -18,26 +19,29 @@ from goldcall.runtime.releases import latest_release
 from goldcall.schemas.config import Config
 from goldcall.schemas.errors import BudgetSpent, Parked
 from goldcall.schemas.reports import BuildResult, Harvest, Stop
+from goldcall.schemas.requests import RequestFile
 from goldcall.stages.assemble.dedupe import deduplicate, join_families
 from goldcall.stages.plan import Grid
 from goldcall.stages.rebuild import needs
 from goldcall.stages.rebuild.earlier import read_harvest, starts_afresh
 from goldcall.stages.rebuild.excluding import excluded_by, without_excluded
+from goldcall.stages.requests.reading import read_requests
 from goldcall.stages.review.standing import retired_in_review
 
 
 async def run_build(config: Config, say: Say) -> BuildResult:
+    file = read_requests(config.requests) if config.requests else None
     async with open_workshop(config, say, keep_ledger=True) as shop, prefect_server(shop.lifeline):
 
         @flow(name="goldcall build", persist_result=False)
         async def build_flow() -> BuildResult:
-            return await build(shop)
+            return await build(shop, file)
 
         return await build_flow()
 
 
-async def build(shop: Workshop) -> BuildResult:
-    config = shop.config
+async def build(shop: Workshop, file: RequestFile | None = None) -> BuildResult:
+    config, real = shop.config, requests.masked(file, shop)
     latest = latest_release(config.out)
     crawled = await as_task("crawl", partial(crawl_all, shop.servers, shop.world, shop.say))
     harvest = Harvest(now=shop.world.now, servers=crawled, stop="no_scenarios")
@@ -54,11 +58,14 @@ async def build(shop: Workshop) -> BuildResult:
             harvest = await apply_reviews(harvest, decisions, opener)
             report_lapsed(harvest, decisions, opener)
             harvest = await add_languages(harvest, opener)
+            new_models = needs.differs(settings, config, "model", "models")
+            harvest = await requests.label_requests(harvest, real, opener, new_models=new_models)
             tools, share = needs.new_tools(earlier, shop.servers.tools, config)
             harvest = await _fill(harvest, len(harvest.items) + share, opener, tools)
             target = needs.target(earlier, settings, config)
-        elif latest:
-            needs.all_servers(latest.tools, crawled)
+        else:
+            needs.all_servers(latest.tools if latest else {}, crawled)
+            harvest = await requests.label_requests(harvest, real, opener, new_models=False)
         harvest = await _fill(harvest, target, opener)
         # A fresh start can make an item again that was decided on before.
         harvest = follow_sources(await apply_reviews(harvest, decisions, opener))
@@ -80,7 +87,7 @@ async def _fill(
     line, maps = await opener.line(), await opener.maps_to_write(only)
     grid = Grid(maps, start, shop.config, target, has_judge=line.has_judge, only=only)
     # What an earlier build parked is tried again now.
-    rejects = [reject for reject in start.rejects if not reject.is_parked]
+    rejects = [r for r in start.rejects if not r.is_parked or r.stage == requests.STAGE]
     probes, excluded = list(start.probes), excluded_by(start, shop.config.exclude)
     refused = retired_in_review(start.rejects)
     stop: Stop | None = None

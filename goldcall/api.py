@@ -93,7 +93,16 @@ def estimate(
     from goldcall.flows.quick import run_estimate
     from goldcall.runtime.config_file import read_config
 
-    return _run(run_estimate(read_config(_path(config), settings), progress))
+    settled = read_config(_path(config), settings)
+    if settled.requests:
+        from goldcall.stages.requests.reading import read_requests
+
+        file = read_requests(settled.requests)
+        progress(file.summary)
+        # Each is labelled whatever the quota, at about the cost of an item that is written.
+        items = max(settled.items, len(file.requests) * len(settled.languages))
+        settled = settled.model_copy(update={"items": items})
+    return _run(run_estimate(settled, progress))
 
 
 def verify(

@@ -13,7 +13,7 @@ from goldcall.schemas.errors import InputError
 from goldcall.schemas.records import Json
 
 DEFAULT_CONFIG = Path("goldcall.yaml")
-PATH_KEYS = ("servers", "out")
+PATH_KEYS = ("servers", "requests", "out")
 
 
 def read_config(path: Path | None, overrides: Json) -> Config:

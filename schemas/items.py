@@ -184,7 +184,7 @@ class Brief(Record):
     vocabulary: str
 
 
-Source = Literal["answer_first", "request_first", "constructed"]
+Source = Literal["answer_first", "request_first", "constructed", "real"]
 
 
 class Draft(Situation):

@@ -36,7 +36,7 @@ def _build(arguments: argparse.Namespace) -> int:
     config = config_of(arguments)
     given = {
         key: getattr(arguments, key)
-        for key in ("servers", "model", "items", "out", "seed", "batch")
+        for key in ("servers", "requests", "model", "items", "out", "seed", "batch")
     }
     settings = {key: value for key, value in given.items() if value is not None}
     if arguments.dry_run:
@@ -83,6 +83,9 @@ def _parser() -> argparse.ArgumentParser:
     build = command("build", "build a release, resume a build, or rebuild", _build)
     add_config(build, "default: goldcall.yaml, if there")
     build.add_argument("--servers", metavar="FILE", help=SERVERS_HELP)
+    build.add_argument(
+        "--requests", metavar="FILE", help="real ones to label first: text, CSV, JSONL or Parquet"
+    )
     build.add_argument("--model", help="such as openai/gpt-5 (default: a small embedded model)")
     build.add_argument("--items", type=int, metavar="N", help="how many to aim for (default: 16)")
     build.add_argument("--seed", type=int, metavar="N", help="another seed gives other items")

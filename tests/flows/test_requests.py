@@ -1,0 +1,100 @@
+"""Real requests, from a file to a release."""
+
+import json
+import re
+
+import pytest
+from doubles.batch import serve, waiting
+from doubles.depot import QUESTIONS, Steady
+
+import goldcall
+from goldcall.runtime.releases import open_release
+
+SHEET = """Support export;
+Ticket;Question
+1;How much is the Whisk?
+2;how much is the whisk?
+3;My name is Jane Doe (jane@acme.io). Can you deliver?
+4;Thanks!
+5;How much is the Anvil?
+"""
+
+
+class Sorter(Steady):
+    def __call__(self, body):
+        system, user = (message["content"] for message in body["messages"][:2])
+        if not system.startswith("You sort"):
+            return super().__call__(body)
+        request = json.loads(re.search(r"^Request: (.*)", user, re.MULTILINE)[1])
+        needs = "beyond_capability" if "deliver" in request else "calls"
+        return {
+            "reason": "scripted",
+            "needs": "nothing" if "Thanks" in request else needs,
+            "tools": ["till/price_of"],
+            "goal": "know the price_of" if needs == "calls" else "have goods delivered",
+            "missing": "",
+            "language": "en-GB",
+        }
+
+
+@pytest.fixture
+def real(depot, tmp_path):
+    del depot.servers["scale"]
+    (tmp_path / "asked.csv").write_text(SHEET, encoding="utf-16")
+    kinds = {"single": 1, "beyond_capability": 1, "no_tool": 1}
+    return {"servers": depot.save(), "requests": tmp_path / "asked.csv", "items": 3, "kinds": kinds}
+
+
+def test_real_requests_are_labelled_once_and_synthesis_fills_the_gap(
+    build, real, endpoint, tmp_path
+):
+    out, first = tmp_path / "out", build(Sorter(), **real)
+    assert [(item.source, item.kind, item.language) for item in first.items] == [
+        ("real", "single", "en"),
+        ("real", "beyond_capability", "en"),
+        ("request_first", "no_tool", "en"),
+    ]
+    priced, refused, _ = first.items
+    assert [call.arguments for call in priced.gold] == [{"product": "Whisk"}]
+    assert refused.request == "My name is Alex Hartley (alex.hartley@example.com). Can you deliver?"
+    assert "refutation" in refused.checks
+    assert [(r.request, r.reason) for r in first.rejects] == [
+        ("Thanks!", "malformed"),
+        ("How much is the Anvil?", "no_call"),
+    ]
+    written = b"".join(path.read_bytes() for path in out.rglob("*") if path.is_file())
+    assert b"Hartley" in written and not re.search(rb"Jane|acme\.io", written)
+
+    endpoint.requests.clear()
+    assert not build(Sorter(), **real).changed and not endpoint.requests
+
+    added = QUESTIONS["price"].format("Ladle")
+    real["requests"].write_text(f"{SHEET}6;{added}\n", encoding="utf-8")
+    asked = []
+    while not (last := build(None, batch=True, **real)).release:
+        assert last.stop == "waiting" and waiting(out)
+        asked += waiting(out)
+        serve(out, waiting(out), Sorter())
+    assert all(added in json.dumps(row) for row in asked)
+    assert {item.request for item in last.items} == {*(i.request for i in first.items), added}
+    origins = {row["id"]: row["origin"] for row in open_release(last.release).table("scenarios")}
+    assert origins[refused.scenario_id] == "real request" != origins[priced.scenario_id]
+
+
+def test_without_a_judge_each_request_waits_for_one(build, real):
+    class Lax(Sorter):
+        def judge_exam(self, case):
+            return {"reason": "scripted", "correct": True}
+
+    result = build(Lax(), **real | {"kinds": {"no_tool": 1}})
+    assert not result.items
+    assert [reject.reason for reject in result.rejects] == ["needs_review"] * 4
+
+
+@pytest.mark.parametrize("command", [goldcall.build, goldcall.estimate])
+def test_a_bad_file_is_refused_before_anything_starts(command, tmp_path):
+    (tmp_path / "goldcall.yaml").write_text("requests: asked.csv\nout: out\n")
+    (tmp_path / "asked.csv").write_text("id,topic\n1,prices\n")
+    with pytest.raises(goldcall.InputError, match=r"asked\.csv: no header"):
+        command(tmp_path / "goldcall.yaml")
+    assert not (tmp_path / "out").exists()

@@ -1,0 +1,60 @@
+import pytest
+
+from goldcall.schemas.config import Config
+from goldcall.schemas.items import Fault
+from goldcall.schemas.requests import RealRequest
+from goldcall.schemas.scenarios import Scenario, ServerMap
+from goldcall.schemas.servers import Tool
+from goldcall.stages.requests.placing import MOST_SHOWN, Placer, Shortlist
+
+TOOLS = [
+    Tool.model_construct(server=server, name=f"{server}{n}", description="", input_schema={})
+    for server in "ab"
+    for n in range(40)
+]
+LURE = Scenario(
+    server="a", tool="a5", type="other_tool", neighbour="a2", boundary="", goal="Peek", origin="m"
+)
+MAPS = {
+    server: ServerMap(
+        server=server,
+        context="",
+        domain="",
+        live_values="",
+        look_alikes={"a1": ["a0"]},
+        scenarios=[LURE] if server == "a" else [],
+    )
+    for server in "ab"
+}
+
+
+class Says:
+    def __init__(self, **said):
+        self.said = {"reason": "", "goal": "peek.", "missing": "", "language": "zh"} | said
+
+    async def fill(self, question, shape):
+        self.prompt = question.messages[-1]["content"]
+        return Shortlist(tools=["a/a9", "b0", "c/c0"]) if shape is Shortlist else shape(**self.said)
+
+
+@pytest.mark.parametrize(
+    ("needs", "tools", "expected"),
+    [
+        ("calls", ["a/a0"], "single"),
+        ("calls", ["a1"], "multiple"),
+        ("calls", ["a/a2"], "other_tool"),
+        ("calls", ["a/a2", "a/a2"], "parallel"),
+        ("calls", ["a/a0", "a/a2"], "parallel_multiple"),
+        ("missing_info", ["a/a0"], "missing_info"),
+        ("calls", ["a/a0", "b/b0"], "wrong_kind"),
+        ("calls", ["a/a0", "a/invented"], "malformed"),
+        ("steps", ["a/a0", "a/a1"], "dependent_calls"),
+    ],
+)
+async def test_the_kind_follows_from_the_tools_among_a_shortlist(needs, tools, expected):
+    models = Says(needs=needs, tools=tools)
+    placer = Placer(models, Config(), {tool.id: tool for tool in TOOLS}, MAPS)
+    placed = await placer.place(RealRequest(request="看一下"))
+    assert (placed.reason if isinstance(placed, Fault) else placed.cell.kind) == expected
+    assert models.prompt.startswith("Tool a/a9") and "Tool b/b0" in models.prompt
+    assert models.prompt.count("Tool ") == MOST_SHOWN
