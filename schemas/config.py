@@ -70,6 +70,9 @@ class Limits(Record):
         default=1, ge=0, le=10, description="Rewrites of an item that is easy."
     )
     concurrency: int = Field(default=8, ge=1, le=1024, description="Model calls in flight.")
+    batch_calls: int = Field(
+        default=50_000, ge=1, le=50_000, description="Calls in one batch file."
+    )
     retries: int = Field(default=5, ge=0, le=20, description="Retries of a model call that fails.")
     model_seconds: float = Field(default=300, gt=0, description="Wait for one model call.")
     start_seconds: float = Field(default=60, gt=0, description="Wait for a server to start.")

@@ -6,15 +6,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import count
+from math import ceil
 from pathlib import Path
 from typing import NamedTuple
 
 from goldcall.runtime.files import json_rows
+from goldcall.schemas.config import Config
 from goldcall.schemas.errors import InputError
 from goldcall.schemas.records import Json, to_json
 
-# OpenAI's limits on one file.
-MAX_REQUESTS, MAX_BYTES = 50_000, 200 * 10**6
+# OpenAI's limit on one file.
+MAX_BYTES = 200 * 10**6
 EXPIRED = 408
 _FAMILY: ContextVar[str | None] = ContextVar("family", default=None)
 
@@ -54,8 +56,8 @@ def _result(place: str, row: object) -> tuple[str, BatchResult]:
 class BatchFolder:
     """Request files never change, so a call that was sent is not written, or paid for, twice."""
 
-    def __init__(self, folder: Path, *, families_apart: bool = False) -> None:
-        self._apart = families_apart
+    def __init__(self, folder: Path, config: Config) -> None:
+        self._apart, self._most = config.families_apart, config.limits.batch_calls
         self._families: dict[str, set[str]] = defaultdict(set)
         self._requests, self._results = folder / "requests", folder / "results"
         self._answers: dict[str, BatchResult] = {}
@@ -114,7 +116,8 @@ class BatchFolder:
     def _dealt(self, ids: list[str]) -> list[list[str]]:
         """As few piles as keep each family's calls apart, of about one size."""
         sizes = Counter(family for id_ in ids for family in self._families[id_])
-        piles: list[list[str]] = [[] for _ in range(max(sizes.values(), default=1))]
+        fewest = max([*sizes.values(), ceil(len(ids) / self._most)])
+        piles: list[list[str]] = [[] for _ in range(fewest)]
         taken: dict[str, set[int]] = defaultdict(set)
         for id_ in ids:
             barred = {pile for family in self._families[id_] for pile in taken[family]}
@@ -133,7 +136,7 @@ class BatchFolder:
             for id_ in pile:
                 row = {"custom_id": id_, "method": "POST", "url": "/v1/chat/completions"}
                 line = (to_json(row | {"body": bodies[id_]}) + "\n").encode(errors="replace")
-                if parts[-1] and (len(parts[-1]) == MAX_REQUESTS or size + len(line) > MAX_BYTES):
+                if parts[-1] and (len(parts[-1]) == self._most or size + len(line) > MAX_BYTES):
                     parts, size = [*parts, []], 0
                 parts[-1].append(line)
                 size += len(line)

@@ -149,8 +149,7 @@ async def open_models(
     if config.batch:
         from goldcall.runtime.models.batch import BatchModels
 
-        folder = (batch or lifeline.scratch) / "batch"
-        files = BatchFolder(folder, families_apart=config.families_apart)
+        files = BatchFolder((batch or lifeline.scratch) / "batch", config)
         providers[False] = batched = BatchModels(files)
         written = list(
             filter(batched.has_written, map(Question.model_validate_json, ledger.parked("model")))
