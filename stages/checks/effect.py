@@ -11,7 +11,7 @@ from goldcall.schemas.servers import Result, World
 from goldcall.stages.checks import sql
 from goldcall.stages.checks.arguments import Leaf, is_number, leaves, replaced
 from goldcall.stages.checks.grounding import is_setting
-from goldcall.stages.checks.results import is_empty, value_of
+from goldcall.stages.checks.results import is_empty, is_nought, value_of
 from goldcall.stages.checks.time import local_now, parse_instant
 
 NONSENSE = "zqxjvkw"
@@ -48,6 +48,15 @@ def _mutations(leaf: Leaf) -> list[Any]:
 
 def _fault(call: Call, what: str, reason: Reason = Reason.NO_EFFECT) -> Fault:
     return Fault(reason=reason, detail=f"{call} {what}")
+
+
+def doubt_noughts(calls: list[Call], results: list[Result]) -> list[Fault]:
+    """A count of nothing is what most wrong queries give too, so it proves little."""
+    return [
+        _fault(call, "counts nothing", Reason.NEEDS_REVIEW)
+        for call, result in zip(calls, results, strict=True)
+        if not result.changed and is_nought(result.text)
+    ]
 
 
 async def check_effect(

@@ -1,26 +1,31 @@
 """Grounding, one way: each argument follows from the request, the context or the clock."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import replace
 from datetime import tzinfo
 
 from sqlglot import exp
 
-from goldcall.runtime.servers.observers import is_write
+from goldcall.runtime.servers.observers import is_write, name_words
 from goldcall.schemas.items import Call, Fault, Reason, Situation
 from goldcall.schemas.servers import VIRTUAL_ROOT, Tool, Tools
-from goldcall.stages.checks import cues, dates, sql
+from goldcall.stages.checks import cues, sql
 from goldcall.stages.checks.arguments import Leaf, is_number, is_prose, leaves
+from goldcall.stages.checks.counts import ground_number
+from goldcall.stages.checks.grounds import Grounds, Source
 from goldcall.stages.checks.instants import Dating, Objection
+from goldcall.stages.checks.mentions import as_one_turn
 from goldcall.stages.checks.periods import lowered
 from goldcall.stages.checks.phrases import WEEK_START
 from goldcall.stages.checks.places import find_city, find_zone
 from goldcall.stages.checks.scripts import LITERAL
+from goldcall.stages.checks.senses import topics
 from goldcall.stages.checks.stamps import compared, is_whole, stamp_of, zone_of
-from goldcall.stages.checks.time import Period, clock_times, parse_stamp, zone_cities
+from goldcall.stages.checks.time import clock_times, parse_stamp, zone_cities
 from goldcall.stages.checks.timeline import Timeline
-from goldcall.stages.checks.words import Span, find, has_phrase, numbers
+from goldcall.stages.checks.words import Span, find, has_phrase, numbers, stem
 
+TURNED_ROUND = "points the other way"
 _ROOT = re.compile(rf"^{VIRTUAL_ROOT}/[\w-]+(/|$)")
 _PATH_NAMES = {"path", "paths", "file", "files", "dir", "directory", "folder", "revision"}
 _PATTERN_NAMES = {"pattern", "patterns", "glob", "regex"}
@@ -29,19 +34,11 @@ _DIRECTIONS = (
     ({"source", "from", "origin"}, "(?<!next )(?<!compared )(?<!relative )(to|into)"),
     ({"target", "to", "destination"}, "(?<!differ )(?<!differs )(?<!different )from"),
 )
-_ORDINALS = ("second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
-_MEANS_ONE = rf"(?i)\b(last|latest|first|newest|oldest|recent|top|single|an?)\b|{cues.MEANS_ONE}"
-_UNIT_FACTORS = (7, 12, 24, 60, 100, 1000, 1024, 3600, 60_000, 86_400, 10**6)
-
-
-@dataclass
-class Grounds:
-    """The faults found, and which parts of the request the calls make use of."""
-
-    timeline: Timeline
-    faults: list[Fault] = field(default_factory=list)
-    used: list[Span] = field(default_factory=list)
-    sides: dict[Period, set[dates.Side]] = field(default_factory=dict)
+_FROM_ANOTHER_TIME = re.compile(
+    r"(?i)\b(earlier|later|(before|after) (that|then)|(that|same|previous|following) "
+    r"(day|week|month|year|time)|fortnight|half an hour)\b|提前|推迟|[前后]一[天周]"
+    r"|(?<![前后的])[那同当]一?[天周月]|[早晚].{1,3}小时"
+)
 
 
 def is_setting(leaf: Leaf, situation: Situation) -> bool:
@@ -61,25 +58,36 @@ def is_formula(leaf: Leaf) -> bool:
 
 class _Grounder:
     def __init__(self, situation: Situation) -> None:
-        self.grounds = grounds = Grounds(Timeline(situation))
-        self._situation, self._request = situation, situation.request
-        self._dating = Dating(grounds.timeline, situation, grounds.used, grounds.sides)
+        whole = as_one_turn(situation)
+        self.grounds = grounds = Grounds(Timeline(whole))
+        self._situation, self._request = situation, whole.request
+        self._dating = Dating(grounds.timeline, whole, grounds.used, grounds.sides)
         self._periods = grounds.timeline.periods
+        self._use, self._fault = grounds.use, grounds.fault
         self._use([rule.span() for rule in WEEK_START.finditer(lowered(self._request))])
-
-    def _use(self, spans: list[Span]) -> bool:
-        self.grounds.used += spans
-        return bool(spans)
-
-    def _fault(self, name: str, value: object, *, doubt: bool, why: str = "") -> None:
-        detail = f"{name} = {value!r} {why or 'is not stated in the request'}"
-        reason = Reason.NEEDS_REVIEW if doubt else Reason.UNGROUNDED
-        self.grounds.faults.append(Fault(reason=reason, detail=detail))
 
     def _object(self, name: str, value: object, objection: Objection | None) -> None:
         if objection:
             reason, why = objection
+            if reason is Reason.UNGROUNDED and _FROM_ANOTHER_TIME.search(self._situation.request):
+                reason = Reason.NEEDS_REVIEW
             self.grounds.faults.append(Fault(reason=reason, detail=f"{name} = {value!r} {why}"))
+
+    def value(self, leaf: Leaf, tool: Tool, zone: tzinfo | None) -> list[float]:
+        """Grounds all but its numbers, which wait until the dates have taken theirs."""
+        if self.dated(leaf, zone):
+            return []
+        if is_number(leaf.value):
+            return [leaf.value]
+        if sql.parse_sql(leaf.value):
+            return self.statement(leaf.name, leaf.value)
+        if is_formula(leaf):
+            return [float(each) for each in re.findall(r"(?<![\w.])\d+(?:\.\d+)?", leaf.value)]
+        if isinstance(leaf.value, bool):
+            self.switch(leaf)
+        else:
+            self.directed_text(leaf, tool)
+        return []
 
     def dated(self, leaf: Leaf, zone: tzinfo | None) -> bool:
         """Grounds the value if it is a date, and says whether it was."""
@@ -107,7 +115,9 @@ class _Grounder:
                 for span in spans
             )
             if swapped and leaf.name_words & names:
-                self._fault(leaf.name, leaf.value, doubt=False, why="points the other way")
+                # "Now move it back" turns round what an earlier turn said.
+                is_earlier = spans[-1][0] < len(self._request) - len(self._situation.request)
+                self._fault(leaf.name, leaf.value, doubt=is_earlier, why=TURNED_ROUND)
 
     def _text(self, leaf: Leaf, tool: Tool) -> None:
         value: str = leaf.value
@@ -171,7 +181,7 @@ class _Grounder:
         is_name = bool(re.search(r"[\d/@.]|^[A-Z][a-z]", value)) and not is_prose(value)
         known = is_choice or bool(find(value, self._situation.context))
         if re.fullmatch(r"\d+", value):
-            self.number(name, float(value))
+            ground_number(self.grounds, self._situation, name, float(value))
         else:
             self._fault(name, value, doubt=known or not is_name or "HEAD" in value)
 
@@ -179,11 +189,15 @@ class _Grounder:
         """Grounds the words and dates of an SQL statement, and gives back its numbers."""
         tree = sql.parse_sql(value)
         assert tree is not None
-        for identifier in sql.identifiers(tree):
-            self._use(find(identifier, self._request))
+        self.grounds.queries.append(tree)
+        self._use(named := [s for each in sql.identifiers(tree) for s in find(each, self._request)])
+        self.grounds.named += named
         for node in tree.find_all(exp.Literal):
             if node.is_string and (stamp := parse_stamp(node.name.strip("%"))):
-                self._object(name, node.name, self._dating.check(compared(node, stamp)))
+                stamp = compared(node, stamp)
+                if node.find_ancestor(exp.Values):
+                    stamp = replace(stamp, side="point")
+                self._object(name, node.name, self._dating.check(stamp))
         if re.search(r"(?i)'now'|\bnow\(|\bcurrent_(date|timestamp)", value):
             # The server would pick the reading.
             for period in (each for each in self._periods if each.ambiguous):
@@ -195,9 +209,15 @@ class _Grounder:
                 self._month(name, literal, value)
             elif re.fullmatch(r"[+-]\d+ (minute|hour|day|month|year)s?", literal):
                 self._fault(name, literal, doubt=True, why="moves a date")
-            else:
+            elif not self._use(self._inflected(literal)):
                 self._word(name, literal, exact_case=False)
         return [literal for literal in sql.literals(tree) if not isinstance(literal, str)]
+
+    def _inflected(self, state: str) -> list[Span]:
+        """ "Cancel it" gives the state "cancelled"."""
+        is_state = re.fullmatch("[a-z]{3,}ed", state) and not find(state, self._request)
+        said = re.finditer("[A-Za-z]+", self._request) if is_state else ()
+        return [word.span() for word in said if stem(word[0]) == stem(state)]
 
     def _month(self, name: str, literal: str, statement: str) -> None:
         bare = literal.rstrip("-")
@@ -210,38 +230,10 @@ class _Grounder:
         elif not any(map(all, fitting.values())):
             self._object(name, literal, self._dating.ambiguity(next(iter(fitting))))
 
-    def number(self, name: str, value: float, *, in_code: bool = False) -> None:
-        # The 3 of "March 3", once used as a date, cannot also be a count.
-        free = [
-            number
-            for number in numbers(self._request)
-            if not any(
-                start <= number.span[0] < end and (start, end) != number.span
-                for start, end in self.grounds.used
-            )
-        ]
-        if self._use([number.span for number in free if number.value == value]):
-            return
-        if in_code and value in (0, 1):
-            return
-        if value == 1 and not free and re.search(_MEANS_ONE, self._request):
-            return
-        is_place = value in range(2, 11) and bool(find(_ORDINALS[int(value) - 2], self._request))
-        inferable = (
-            is_place
-            or (not free and cues.may_spell_a_number(self._request, value))
-            or value in (0, 1)
-            or any(
-                abs(value) in (number.value, number.value * factor, number.value / factor)
-                for number in free
-                for factor in _UNIT_FACTORS
-            )
-        )
-        from_context = any(number.value == value for number in numbers(self._situation.context))
-        self._fault(name, value, doubt=in_code or inferable or from_context)
-
     def switch(self, leaf: Leaf) -> None:
-        if not (leaf.value and has_phrase(self._request, " ".join(sorted(leaf.name_words)))):
+        name = name_words(leaf.name)
+        is_meant = frozenset() < topics(name) <= topics(self._request)
+        if not (leaf.value and (is_meant or has_phrase(self._request, name))):
             self._fault(leaf.name, leaf.value, doubt=True)
 
     def default(self, value: object) -> None:
@@ -253,29 +245,26 @@ class _Grounder:
 
 
 def ground(calls: list[Call], situation: Situation, tools: Tools) -> Grounds:
+    """Spans count from the start of `situation.said`, since a value may be in any turn."""
     grounder = _Grounder(situation)
-    counts: list[tuple[str, float, bool]] = []
-    for call in calls:
+    grounds = grounder.grounds
+    counts: list[tuple[Source, float]] = []
+    for index, call in enumerate(calls):
         tool = tools[call.tool_id]
         chosen = leaves(call, tool)
         zone = zone_of(chosen)
         for leaf in chosen:
-            if grounder.dated(leaf, zone):
-                continue
-            if isinstance(leaf.value, bool):
-                grounder.switch(leaf)
-            elif is_number(leaf.value):
-                counts.append((leaf.name, leaf.value, False))
-            elif sql.parse_sql(leaf.value):
-                counts += [(leaf.name, n, True) for n in grounder.statement(leaf.name, leaf.value)]
-            elif is_formula(leaf):
-                found = re.findall(r"(?<![\w.])\d+(?:\.\d+)?", leaf.value)
-                counts += [(leaf.name, float(number), True) for number in found]
-            else:
-                grounder.directed_text(leaf, tool)
+            before = len(grounds.used)
+            grounds.sources.append(source := Source(index, leaf, []))
+            counts += [(source, number) for number in grounder.value(leaf, tool, zone)]
+            source.spans.extend(sorted(set(grounds.used[before:])))
         for name, schema in tool.parameters.items():
             if isinstance(schema, dict) and all(leaf.place[0] != name for leaf in chosen):
                 grounder.default(schema.get("default"))
-    for name, value, in_code in counts:
-        grounder.number(name, value, in_code=in_code)
-    return grounder.grounds
+    for source, number in counts:
+        leaf, before = source.leaf, len(grounds.used)
+        in_code = not is_number(leaf.value)
+        about = "" if in_code else f"{name_words(leaf.name)} {leaf.schema.get('description', '')}"
+        ground_number(grounds, situation, leaf.name, number, in_code=in_code, parameter=about)
+        source.spans.extend(grounds.used[before:])
+    return grounds

@@ -8,9 +8,10 @@ from goldcall.runtime.volatile import masked
 from goldcall.schemas.items import Call, Fault, GoldCall, Reason, Situation
 from goldcall.schemas.servers import Result, Run, Tools
 from goldcall.stages.checks.arguments import check_schema
-from goldcall.stages.checks.constraints import check_grounding
-from goldcall.stages.checks.effect import check_effect, world_of
+from goldcall.stages.checks.constraints import read_request
+from goldcall.stages.checks.effect import check_effect, doubt_noughts, world_of
 from goldcall.stages.checks.results import error_in, result_digest
+from goldcall.stages.checks.sense import check_sense
 
 MAX_CALLS = 16
 SHOWN_CHARACTERS = 3000
@@ -64,15 +65,15 @@ def check_calls(calls: list[Call], situation: Situation, tools: Tools) -> Fault 
 
 
 def prove_on_paper(calls: list[Call], situation: Situation, tools: Tools) -> Proof:
-    """Schema and grounding, which need no server."""
+    """Schema, grounding and sense, which need no server."""
     if fault := check_calls(calls, situation, tools):
         return Proof(calls, fault)
-    faults = check_grounding(calls, situation, tools)
+    reading, faults = read_request(calls, situation, tools)
     certain = [fault for fault in faults if not fault.is_doubt]
     if certain:
         detail = "; ".join(dict.fromkeys(fault.detail for fault in certain))
         return Proof(calls, Fault(reason=certain[0].reason, detail=detail))
-    return Proof(calls, doubts=faults)
+    return Proof(calls, doubts=[*faults, *check_sense(reading)])
 
 
 async def execute(calls: list[Call], situation: Situation, servers: Servers) -> Proof:
@@ -126,4 +127,4 @@ async def prove(
     for call, result, volatile in zip(calls, proof.run.results, proof.volatile, strict=True):
         if fault := await check_effect(call, result, situation, servers, volatile=volatile):
             return replace(proof, fault=fault)
-    return proof
+    return replace(proof, doubts=[*proof.doubts, *doubt_noughts(calls, proof.run.results)])

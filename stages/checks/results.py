@@ -114,6 +114,14 @@ def is_empty(text: str) -> bool:
     return hollow(value)
 
 
+def is_nought(text: str) -> bool:
+    """One row that holds only zeros."""
+    rows = parsed(text)
+    if not (isinstance(rows, list) and len(rows) == 1 and isinstance(rows[0], dict)):
+        return False
+    return all(cell in (0, None) and cell is not False for cell in rows[0].values())
+
+
 def value_of(text: str, *, rows: bool = False, ordered: bool = True) -> str:
     """Equal for equal results. With `rows`, column names do not count."""
     value = parsed(text)

@@ -1,0 +1,1 @@
+"""The parts of benchmarks/planted_faults.py."""
