@@ -81,4 +81,24 @@ jobs:
   run: run|executable|install|restart|reboot|运行|执行|安装|重启
   compress: compress|zip|unzip|encrypt|压缩|解压|加密
   draw: chart|plot|draw|图表|画
+  share: share|forward|post (?:it|this|that|the)|tweet|分享|转发
+  permit: chmod|chown|read-only|grant|revoke|授权|只读
   pay: pay|refund|charge|buy|付款|退款|支付|购买
+
+# Large cities that no timezone is named for.
+zones:
+  Asia/Kolkata: Mumbai|(?:New )?Delhi|Bangalore|Bengaluru|Chennai|Pune|孟买|新德里|班加罗尔
+  Asia/Shanghai: Beijing|Shenzhen|Guangzhou|Hangzhou|Chengdu|深圳|广州|杭州|成都
+  Asia/Tokyo: Osaka|Kyoto|大阪|京都
+  Asia/Dubai: Abu Dhabi|阿布扎比
+  America/Los_Angeles: San Francisco|Seattle|Las Vegas|旧金山|西雅图
+  America/New_York: Boston|Miami|Atlanta|Philadelphia|波士顿|迈阿密
+  America/Chicago: Houston|Dallas|Austin|休斯[敦顿]
+  America/Sao_Paulo: São Paulo|Rio de Janeiro|里约
+  Europe/Berlin: Munich|Frankfurt|Hamburg|慕尼黑|法兰克福
+  Europe/London: Edinburgh|Manchester|爱丁堡
+  Europe/Madrid: Barcelona|巴塞罗那
+  Europe/Rome: Milan|米兰
+  Europe/Zurich: Geneva|日内瓦
+  Africa/Johannesburg: Cape Town|开普敦
+  Pacific/Auckland: Wellington|惠灵顿

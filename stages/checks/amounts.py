@@ -18,7 +18,7 @@ _FIXED = {
     r"一个半": 1.5,
 }
 # Each unit in the smallest of its kind.
-_UNITS = [
+_UNITS: list[dict[str, float]] = [
     {"grams?|g|克": 1, "kilo(?:gram)?s?|kg|公斤|千克": 1000, "斤": 500, "tonnes?|吨": 10**6},
     {"millilit(?:re|er)s?|ml|毫升": 1, "lit(?:re|er)s?|升": 1000},
     {

@@ -17,6 +17,7 @@ from goldcall.stages.checks.senses import (
     tool_topics,
     topics,
 )
+from goldcall.stages.checks.words import stem, stems
 
 _GENERAL = re.compile(
     r"(?i)\b(?:why|explain\w*|means?|meaning|stands? for|defin\w+|in general|generally|typically"
@@ -24,6 +25,9 @@ _GENERAL = re.compile(
     r"|what(?: is|.s| are)(?: exactly)? an?|what an? \w+(?: \w+)? is|what makes|should (?:i|we|one)"
     r"|how (?:do|does|can|should|would) (?:i|you|one|an?)|how to"
     r"|how many \w+ (?:\w+ ){0,2}in (?:an?|one)"
+    r"|used for|what (?:does|do) [^?]{1,30} do|is it (?:good|bad|ok\w*|safe|better|wise)|good way"
+    r"|when (?:would|should)|who came up|history of|pros and cons|what happens|how does [^?]* work"
+    r"|haiku|poem|joke|thanks, that|rule of thumb|example of|in theory|as a rule"
     r"|concept|idea|in plain|invented|convention\w*)\b"
     r"|为什么|为何|什么意思|什么是|是什么(?!时)|区别|解释|一般|通常|原理|含义|概念"
     r"|建议|技巧|如何|怎[么样]"
@@ -34,12 +38,22 @@ _GAP = re.compile(
     r"|(?:its|the|his|her|their|'s) new\b|some(?:one|thing|where)\b)"
     r"|那[个一位份家天款]|某|有[位个]|新的"
 )
+_WITHHELD = re.compile(
+    r"(?i)\b(?:(?:i|we|you|s?he|they|(?-i:[A-Z][a-z]+)) (?:just )?(?:told|agreed|mentioned"
+    r"|discussed|talked|picked|chose|decided|have in mind)|i.ll (?:tell|give|send)|the usual)\b"
+    r"|[说商约定]好的|说的那|提到的那|老地方"
+)
+_ORDERS = re.compile(
+    r"(?!(?i:i|we|you|it|he|she|they|the|an?|my|our|is|are|was|were|do|does|did|has|have|had|in|on"
+    r"|at|for|from|to|of|with|by|about|as|if|since|before|after|last|first|top|only|just|all|not"
+    r"|\w+(?:ed|ing|[^s]s))\b)[A-Za-z]+ (?:(?:the|an?|my|our|this|that|all|up)\b|[A-Z\0])"
+)
 
 
 class _Request:
     def __init__(self, situation: Situation, tools: Tools) -> None:
         self.mounted = [tools[id_] for id_ in situation.mounted if id_ in tools]
-        self.context = situation.context
+        self.context, self.has_history = situation.context, bool(situation.history)
         self.values: list[Mention] = mentions(situation)
         literal = [each.span for each in self.values if each.sort in ("identifier", "quotation")]
         self.text = blanked(situation.said, literal)
@@ -63,6 +77,19 @@ class _Request:
     @property
     def is_on_topic(self) -> bool:
         return bool(self.topics & topics(self.context)) or any(map(self.score, self.mounted))
+
+    @property
+    def gives_an_unknown_order(self) -> bool:
+        """As in "Squash the last three", where no tool opens with that verb."""
+        openings = ((name_words(t.name), t.description) for t in self.mounted)
+        known = {word for pair in openings for text in pair for word in stems(text)[:1]}
+        if any(clause.is_read or clause.actions for clause in self.clauses):
+            return False
+        return any(
+            _ORDERS.match(clause.text, clause.text.lower().find(clause.verb))
+            for clause in self.clauses
+            if clause.verb and stem(clause.verb) not in known
+        )
 
     @property
     def names_another_job(self) -> bool:
@@ -96,7 +123,7 @@ def _needs_a_tool(request: _Request) -> Fault | None:
 
 
 def _within_reach(request: _Request) -> Fault | None:
-    if request.names_another_job:
+    if request.names_another_job or request.gives_an_unknown_order:
         return None
     able = request.able()
     best = max(able, key=request.score, default=None)
@@ -123,7 +150,7 @@ def _facts_needed(schema: Json, request: _Request) -> int:
 
 def _lacks_nothing(request: _Request) -> Fault | None:
     able = request.able()
-    if not able:
+    if not able or (_WITHHELD.search(request.text) and not request.has_history):
         return None
     top = max(map(request.score, able))
 
@@ -134,7 +161,16 @@ def _lacks_nothing(request: _Request) -> Fault | None:
         return _facts_needed(schema_of(tool), request)
 
     tool = max((tool for tool in able if request.score(tool) == top), key=needed)
-    given = len({value.text for value in request.values if value.sort != "period"})
-    if given >= needed(tool):
+    given = {value.text for value in request.values if value.sort != "period"}
+    if request.actions == {"create"} and needed(tool) == 1:
+        # Where a new thing goes is not what it is called.
+        place = r"(?i)\b(in|inside|under|off|from) $|[在从] ?$"
+        is_named = re.search(r"(?i)\b(called|named)\b|叫|名为", request.text)
+        given -= (
+            set()
+            if is_named
+            else {v.text for v in request.values if re.search(place, request.text[: v.span[0]])}
+        )
+    if len(given) >= needed(tool):
         return doubt(f"it may state all that {tool.name} needs")
     return None

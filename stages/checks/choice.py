@@ -24,6 +24,11 @@ _SQL_ACTIONS = {
 }
 # "Add a line" and "remove that word" are changes too, and "put it in there" is a move.
 _ALSO_DOES = {"change": {"create", "delete"}, "move": {"create", "change"}}
+_RULED_OUT = re.compile(
+    r"(?i)(?:\b(?:not the|no|no need to|rather than|instead of|without"
+    r"|do(?:n.t| not) (?:need|want))\b"
+    r"|不用|不要|不需要|无需)[^,.?!;，。？]*"
+)
 
 
 def actions_of(call: Call, tool: Tool) -> frozenset[str]:
@@ -44,7 +49,9 @@ def check_choice(reading: Reading) -> Iterator[Fault]:
     yield from _deeds(reading)
     called = [reading.tools[call.tool_id] for call in reading.calls]
     # Any query is about a table.
-    asked = topics(reading.rest) - topics("table" if reading.grounds.queries else "")
+    asked = topics(_RULED_OUT.sub(" ", reading.rest)) - topics(
+        "table" if reading.grounds.queries else ""
+    )
     for index, (call, tool) in enumerate(zip(reading.calls, called, strict=True)):
         others = [each for each in called if each != tool]
         # What another call answers says nothing about this one.
@@ -85,6 +92,11 @@ def _could_stand_in(rival: Tool, index: int, reading: Reading) -> bool:
     stated = [each for each in reading.grounds.sources if each.call == index and each.spans]
     given = len({each.leaf.place[0] for each in stated})
     trees = [tree for each in stated if (tree := sql.parse_sql(each.leaf.value))]
+    entries = [child(child(schema_of(rival), name), 0).get("properties") for name in rival.required]
+    facts = len({each.leaf.name for each in stated})
+    if any(entry and (len(entry) < facts or len(entry) > facts + 1) for entry in entries):
+        # Its entries are made of other facts than the request gives.
+        return False
     if any(sql.literals(tree) or tree.find(exp.Join, exp.AggFunc) for tree in trees):
         return False
     fixed = {name for name in call.arguments if all(s.leaf.place[0] != name for s in stated)}
@@ -93,7 +105,9 @@ def _could_stand_in(rival: Tool, index: int, reading: Reading) -> bool:
     has_room = len(types) >= given and len(texts) <= sum(
         each not in ("integer", "number", "boolean") for each in types
     )
-    return has_room and (bool(theirs) or len(set(rival.required) - fixed) <= max(given, 1))
+    # A path may be the root, which the context gives.
+    needs = len(set(rival.required) - fixed - {"path"})
+    return has_room and (bool(theirs) or needs <= given)
 
 
 def _deeds(reading: Reading) -> Iterator[Fault]:

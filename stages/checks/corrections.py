@@ -46,7 +46,8 @@ class Correction:
 
 def _markers(situation: Situation) -> list[re.Match[str]]:
     text = QUOTED.sub(lambda match: "\0" * len(match[0]), situation.said)
-    start, spoken = 0, []
+    start = 0
+    spoken: list[re.Match[str]] = []
     for role, turn in [*((t.role, t.content) for t in situation.history), ("user", text)]:
         if role == "user":
             spoken += _MARKER.finditer(text, start, start + len(turn))

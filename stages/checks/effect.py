@@ -1,5 +1,6 @@
 """Success is not enough: a write must change state, and a read must heed its arguments."""
 
+import re
 from datetime import timedelta
 from typing import Any
 
@@ -43,6 +44,9 @@ def _mutations(leaf: Leaf) -> list[Any]:
         return [choice for choice in leaf.schema["enum"] if choice != leaf.value][:3]
     if tree := sql.parse_sql(leaf.value):
         return [sql.with_nonsense(tree, NONSENSE)]
+    if year := re.match(r"(?:19|20)\d\d(?=-\d\d-\d\d)", leaf.value):
+        # A server may take nonsense for "now", which is as good an end as the right one.
+        return [NONSENSE, *(f"{int(year[0]) + step}{leaf.value[4:]}" for step in (-4, 4))]
     return [NONSENSE]
 
 
@@ -59,11 +63,22 @@ def doubt_noughts(calls: list[Call], results: list[Result]) -> list[Fault]:
     ]
 
 
+async def _is_preview(call: Call, situation: Situation, servers: Servers) -> bool:
+    """A dry run changes nothing, and does once its switch is off."""
+    for leaf in free_values(call, situation, servers):
+        if leaf.value is True and leaf.name_words & {"dry", "dryrun", "preview", "simulate"}:
+            real = call.with_arguments(replaced(call.arguments, leaf.place, False))
+            return (await servers.run([real], world_of(situation))).results[0].changed
+    return False
+
+
 async def check_effect(
     call: Call, result: Result, situation: Situation, servers: Servers, *, volatile: bool
 ) -> Fault | None:
     tool = servers.tools[call.tool_id]
     if result.changed:
+        return None
+    if is_write(tool) and tool.repeatable and await _is_preview(call, situation, servers):
         return None
     if is_write(tool) or not tool.repeatable:
         return _fault(call, "changed nothing that can be observed")

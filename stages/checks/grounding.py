@@ -19,7 +19,7 @@ from goldcall.stages.checks.periods import lowered
 from goldcall.stages.checks.phrases import WEEK_START
 from goldcall.stages.checks.places import find_city, find_zone
 from goldcall.stages.checks.scripts import LITERAL
-from goldcall.stages.checks.senses import topics
+from goldcall.stages.checks.senses import cities_in, topics
 from goldcall.stages.checks.stamps import compared, is_whole, stamp_of, zone_of
 from goldcall.stages.checks.time import clock_times, parse_stamp, zone_cities
 from goldcall.stages.checks.timeline import Timeline
@@ -124,7 +124,7 @@ class _Grounder:
         if is_setting(leaf, self._situation):
             self._use((find_zone if value in zone_cities() else find)(value, self._request))
         elif value in zone_cities() or value in ("UTC", "Etc/UTC", "GMT"):
-            if not self._use(find_zone(value, self._request)):
+            if not self._use(find_zone(value, self._request) or cities_in(value, self._request)):
                 self._fault(leaf.name, value, doubt=True)
         elif re.fullmatch(r"\d\d?:\d\d(:00)?", value) and (clocks := clock_times(value)):
             self._object(leaf.name, value, self._dating.check_clock(clocks[0][0]))
@@ -193,8 +193,8 @@ class _Grounder:
         self._use(named := [s for each in sql.identifiers(tree) for s in find(each, self._request)])
         self.grounds.named += named
         for node in tree.find_all(exp.Literal):
-            if node.is_string and (stamp := parse_stamp(node.name.strip("%"))):
-                stamp = compared(node, stamp)
+            if node.is_string and (day := parse_stamp(node.name.strip("%"))):
+                stamp = compared(node, day)
                 if node.find_ancestor(exp.Values):
                     stamp = replace(stamp, side="point")
                 self._object(name, node.name, self._dating.check(stamp))

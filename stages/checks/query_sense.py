@@ -31,7 +31,12 @@ _BOUNDS: list[tuple[str, str, tuple[type[exp.Expr], ...]]] = [
     ("(?!)", "以上", (exp.GT, exp.GTE)),
     ("(?!)", "以下", (exp.LT, exp.LTE)),
 ]
-_MIRRORED = {exp.GT: exp.LT, exp.LT: exp.GT, exp.GTE: exp.LTE, exp.LTE: exp.GTE}
+_MIRRORED: dict[type[exp.Expr], type[exp.Expr]] = {
+    exp.GT: exp.LT,
+    exp.LT: exp.GT,
+    exp.GTE: exp.LTE,
+    exp.LTE: exp.GTE,
+}
 _DENIES = re.compile(
     r"(?i)(?:\b(?:not|non|never|except|excluding|exclude|other than|outside|apart from|besides"
     r"|but|without|ignor\w+|leav\w+ out)\b|n.t\b)(?:[ -]\w+){0,3}[ \"'“‘-]*$"

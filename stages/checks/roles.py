@@ -91,9 +91,11 @@ def _is_swapped(origin: Source, goal: Source, reading: Reading) -> bool:
         # A time belongs to the place that it is said with.
         return _apart(origin.spans, clocks, reading) > _apart(goal.spans, clocks, reading)
     # In "Tomas is new. Ingrid manages him", the one who is named first comes second.
-    later = max(origin.spans[-1], goal.spans[-1])
+    pairs = [(ours, theirs) for ours in origin.spans for theirs in goal.spans]
+    nearest = min(pairs[::-1], key=lambda pair: abs(pair[0][0] - pair[1][0]))
+    later = max(nearest)
     is_recalled = bool(re.match(r"[^.?!,]*\b(him|her)\b", reading.rest[later[1] :]))
-    return "base" not in origin.leaf.name_words and (later == origin.spans[-1]) != is_recalled
+    return "base" not in origin.leaf.name_words and (later == nearest[0]) != is_recalled
 
 
 def _apart(ours: list[Span], theirs: list[Span], reading: Reading) -> tuple[int, int]:

@@ -67,6 +67,11 @@ def named_in(part: str, text: str) -> frozenset[str]:
     return frozenset(name for name, pattern in _lexicon(part).items() if pattern.search(text))
 
 
+def cities_in(zone: str, text: str) -> list[Span]:
+    cities = _lexicon("zones").get(zone)
+    return [match.span() for match in cities.finditer(text)] if cities else []
+
+
 @lru_cache(maxsize=20_000)
 def topics(text: str) -> frozenset[str]:
     found, rest = set(), text

@@ -48,7 +48,7 @@ def check_vagueness(reading: Reading) -> Iterator[Fault]:
         for match in _ROUGH.finditer(rest, *clause.span):
             yield doubt(f"{reading.quote(match.span())} names no certain amount or time")
     line = reading.grounds.timeline
-    times = {each.span for each in (*line.periods, *line.clocks)}
+    times = {each.span for each in line.periods} | {each.span for each in line.clocks}
     for begin, end in reading.grounds.values:
         is_amount = (begin, end) in times or reading.text[begin].isdigit()
         # "What about March?" is no estimate.

@@ -16,9 +16,11 @@ async def test_each_example_of_a_shipped_map_runs_and_follows_from_its_facts(nam
     _, scenarios = read_scenarios(server, found[name].tools)
     assert {scenario.type for scenario in scenarios} >= {"trigger", "no_tool", "missing_info"}
     proving = []
-    for example in (e for scenario in scenarios for e in scenario.examples if e.call):
+    for goal, example in ((s.goal, e) for s in scenarios for e in s.examples if e.call):
         facts = "; ".join(f"{label} {value}" for label, value in example.facts)
-        situation = asking(f"local {facts}", servers.tools, server.context)
+        # A goal's "in a month" stands for the fact, and is no date.
+        request = f"I want to {goal.removesuffix(' in a month')}; local {facts}"
+        situation = asking(request, servers.tools, server.context)
         proving.append(prove([example.call], situation, servers))
         proving += [prove([other], situation, servers, grounded=False) for other in example.also]
     proofs = await together(proving)

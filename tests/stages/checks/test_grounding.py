@@ -87,7 +87,7 @@ CASES = [
     ("Commits until next Friday", log(end_timestamp="2026-03-20"), "ambiguous"),
     ("The time in Oslo and Lima?", clocks("America/Lima", "Europe/Oslo"), "sound"),
     ("The time in New York?", clocks("America/New_York"), "sound"),
-    ("The time in Mumbai?", clocks("Asia/Kolkata"), "doubt"),
+    ("The time in Jaipur?", clocks("Asia/Kolkata"), "doubt"),
     ("The time in Tokyo?", clocks("Asia/Seoul"), "unused_constraint"),
     (
         "The time in Oslo, Lima, Perth and Cairo",

@@ -10,7 +10,7 @@ from goldcall.schemas.servers import Result, Tool
 from goldcall.stages.checks.amounts import with_plain_times
 from goldcall.stages.checks.answerable import check_unanswered
 from goldcall.stages.checks.effect import doubt_noughts
-from goldcall.stages.checks.proof import prove_on_paper
+from goldcall.stages.checks.proof import prove, prove_on_paper
 from goldcall.stages.checks.sense import doubts_by_check
 
 CONTEXT = "Tables: books(id, title, pages, year), loans(id, book_id, state)."
@@ -227,12 +227,31 @@ def test_spoken_times_are_read_as_figures(spoken, plain):
         (Kind.NO_TOOL, "Why do parcels need an invoice?", "Show the invoice of P-17"),
         (Kind.NO_TOOL, "关税是什么意思？", "看一下 P-17 的发票"),
         (Kind.BEYOND_CAPABILITY, "Email the invoice of P-17 to Ada", "Delete the parcel P-17"),
+        (Kind.BEYOND_CAPABILITY, "Insure the parcel P-17", "Show the route of P-17"),
+        (Kind.MISSING_INFO, "Delete the parcel Ada mentioned", "Delete the parcel P-17"),
         (Kind.MISSING_INFO, "What is the fare to Rome?", "What is the fare from Oslo to Rome?"),
     ],
 )
 def test_a_no_call_item_that_a_tool_seems_to_answer_is_doubted(kind, sound, answerable):
     assert check_unanswered(situation(sound), kind, TOOLS) is None
     assert check_unanswered(situation(answerable), kind, TOOLS).is_doubt
+
+
+def test_a_large_city_grounds_its_own_zone_only():
+    calls = [[call("s/parcel_route", parcel=zone)] for zone in ("Asia/Kolkata", "Asia/Tokyo")]
+    assert [outcome("The route for Mumbai", each) for each in calls] == ["sound", "doubt"]
+
+
+async def test_a_dry_run_and_a_range_that_ends_after_the_last_entry_have_an_effect(
+    servers, with_node
+):
+    edits = [{"oldText": "22 minutes", "newText": "25 minutes"}]
+    day = {"start_timestamp": "2026-03-16T00:00:00", "end_timestamp": "2026-03-16T23:59:59"}
+    for made in (
+        call("filesystem/edit_file", path="recipes/focaccia.md", edits=edits, dryRun=True),
+        call("git/git_log", repo_path="/workspace/git", **day),
+    ):
+        assert not (await prove([made], asking("", servers.tools), servers, grounded=False)).fault
 
 
 def test_a_count_of_nothing_is_a_doubt():
