@@ -44,7 +44,7 @@ def options(arguments: list[str] | None = None) -> argparse.Namespace:
     parser.add_argument("--sample", type=int, default=100, help="how many faults the judge gets")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--cache", type=Path, help="keep executions in a ledger in this folder")
-    parser.add_argument("--misses", action="store_true", help="list errors, held-out ones aside")
+    parser.add_argument("--misses", action="store_true", help="list the items that it gets wrong")
     return parser.parse_args(arguments)
 
 
@@ -97,7 +97,7 @@ async def main(asked: argparse.Namespace) -> None:
     faults, good, tools = await code_alone(asked)
     print(tables.by_kind(faults, good), tables.by_check(faults, good), sep="\n")
     for each in (*good, *faults) if asked.misses else ():
-        if bool(each.stops) != bool(each.sample.fault) and not (good and each.sample.held_out):
+        if bool(each.stops) != bool(each.sample.fault):
             say(describe(each))
     if asked.judge:
         print(await add_judge(faults, good, tools, asked))

@@ -2,6 +2,7 @@
 
 from goldcall.runtime.servers.pool import Servers
 from goldcall.schemas.items import Call, Fault, Reason, Situation, show_calls
+from goldcall.stages.checks.constraints import check_grounding
 from goldcall.stages.checks.judge import Judge
 from goldcall.stages.checks.proof import Proof, execute, prove, prove_on_paper
 
@@ -26,8 +27,9 @@ async def weigh(
     fault: Fault | None
     if judge:
         fault = await judge.check_answer(situation, proof)
-    elif proof.doubts:
-        fault = Fault(reason=Reason.UNGROUNDED, detail=proof.doubts[0].detail)
+    elif ungrounded := check_grounding(calls, situation, servers.tools):
+        # A doubt about its sense is a mere guess, and must not dismiss a rival.
+        fault = Fault(reason=Reason.UNGROUNDED, detail=ungrounded[0].detail)
     else:
         detail = f"{show_calls(calls)} runs, and no judge can say whether it answers the request"
         fault = Fault(reason=Reason.NEEDS_REVIEW, detail=detail)

@@ -3,7 +3,7 @@
 import re
 
 from goldcall.runtime.servers.observers import name_words
-from goldcall.schemas.items import Call, Fault, Reason, Situation
+from goldcall.schemas.items import Call, Draft, Fault, Reason, Situation
 from goldcall.schemas.records import to_json
 from goldcall.schemas.servers import Tools
 from goldcall.stages.checks.scripts import LITERAL, UNSPACED
@@ -32,6 +32,9 @@ def check_wording(situation: Situation, calls: list[Call], tools: Tools) -> Faul
         return Fault(reason=Reason.MALFORMED, detail="the request is empty, or far too long")
     if re.search(r"[\x00-\x08\x0b-\x1f\x7f�]", request):
         return Fault(reason=Reason.MALFORMED, detail="the request holds control characters")
+    # People do name tools and paste forms, and their words are never mended.
+    if isinstance(situation, Draft) and situation.source == "real":
+        return None
     values = to_json([list(call.arguments.values()) for call in calls])
     unquoted = QUOTED.sub(lambda m: " " if m[0][1:-1].rstrip(".。") in values else m[0], request)
     spoken = f" {' '.join(words(unquoted))} "

@@ -81,7 +81,7 @@ async def with_gold(
     fixed = {
         "kind": kind,
         "tool": item.tool if same_tool else calls[0].tool,
-        "source": "request_first",
+        "source": "real" if item.source == "real" else "request_first",
         "gold": proof.gold,
         "alternatives": [],
         "alternative_digests": [],

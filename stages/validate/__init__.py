@@ -48,7 +48,8 @@ async def _check(
     cell: Cell, candidate: Candidate, examiners: Examiners, found: Findings
 ) -> Fault | None:
     tools = examiners.servers.tools
-    for text in (candidate.request, *(turn.content for turn in candidate.history)):
+    written = [] if candidate.source == "real" else candidate.history
+    for text in (candidate.request, *(turn.content for turn in written)):
         spoken = candidate.model_copy(update={"request": text})
         if fault := check_wording(spoken, candidate.calls, tools):
             return fault

@@ -5,6 +5,7 @@ from goldcall.runtime.concurrency import together
 from goldcall.runtime.models.messages import Question
 from goldcall.schemas.items import Candidate, Check, Fault, Kind, Reason, show_calls
 from goldcall.schemas.scenarios import Cell
+from goldcall.stages.checks.answerable import check_unanswered
 from goldcall.stages.checks.asking import conversation, feedback, mount
 from goldcall.stages.checks.challenge import weigh
 from goldcall.stages.checks.judge import Judge
@@ -22,6 +23,11 @@ async def check_negative(
     elif not (judge and refuters):
         detail = "it was not constructed, and no refuter has qualified"
         return Fault(reason=Reason.NEEDS_REVIEW, detail=detail)
+
+    if not judge and (
+        doubt := check_unanswered(candidate, candidate.kind, examiners.servers.tools)
+    ):
+        return doubt
 
     tools, tries = candidate.mounted, examiners.repair_rounds + 1
     if refuters:

@@ -14,7 +14,7 @@ SHEET = """Support export;
 Ticket;Question
 1;How much is the Whisk?
 2;how much is the whisk?
-3;My name is Jane Doe (jane@acme.io). Can you deliver?
+3;My name is Jane Doe (jane@acme.io). Can price_of deliver?
 4;Thanks!
 5;How much is the Anvil?
 """
@@ -56,7 +56,9 @@ def test_real_requests_are_labelled_once_and_synthesis_fills_the_gap(
     ]
     priced, refused, _ = first.items
     assert [call.arguments for call in priced.gold] == [{"product": "Whisk"}]
-    assert refused.request == "My name is Alex Hartley (alex.hartley@example.com). Can you deliver?"
+    assert refused.request == (
+        "My name is Alex Hartley (alex.hartley@example.com). Can price_of deliver?"
+    )
     assert "refutation" in refused.checks
     assert [(r.request, r.reason) for r in first.rejects] == [
         ("Thanks!", "malformed"),
