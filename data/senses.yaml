@@ -12,7 +12,7 @@ actions:
     update|set|change|edit|replace|mark|fix|correct|raise|lower|increase|reduce|cancel|swap|bump|
     adjust|modify|overwrite|
     改[成为到一掉]|更新(?!的|时间)|替换|换成|设[为成置]|标记?[为成]|调[整到成高低]|[涨降][到价]|取消掉|覆盖
-  delete: delete|remove|drop|forget|erase|wipe|purge|unlink|get rid of|删|[去忘清]掉|[移清]除|忘记
+  delete: delete|remove|drop|forget|erase|wipe|purge|unlink|get rid of|take away|删|[去忘清]掉|[移清]除|忘记
   move: move|rename|relocate|[移挪搬][到动进去至]|重命名|改个?名|更名
   switch: switch|check ?out|切换?[到回去]|检出
   stage: stage|staging area|(?<![已未没经消])暂存(?![区的了过])|[加放][到入进]暂存区

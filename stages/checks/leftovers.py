@@ -25,6 +25,8 @@ _LIST = re.compile(
     rf"(?<!{LITERAL}|{USED}){_MEMBER}(?:(?:, |，){_MEMBER})*"
     rf"(?:,? (?:and|&) {_MEMBER}|(?:{cues.LIST_JOINT}{_MEMBER})+)"
 )
+_COLUMNS = re.compile(r"(?i) (?:columns|fields)\b|个?(?:列|字段)")
+_BOTH = re.compile(r"(?i)\bthe two(?: of them)?(?= ?[.,?!]|$)|(?:首尾|头尾|起止)这?两|两[头端者]")
 _DURATION = re.compile(r"(?i)[ -]?(sec|min|hour|day|week|month|year|st\b|nd\b|rd\b|th\b)")
 _TEMPORAL_WORDS = {"date", "time", "timestamp", "day", "since", "until", "after", "before"}
 
@@ -155,7 +157,11 @@ class Leftovers:
         if self._rest[span[0]].isdigit():
             return False
         lengths = [len(v) for c in self._calls for v in c.arguments.values() if isinstance(v, list)]
-        return value in (1, len(self._calls), *lengths)
+        trees = filter(None, (sql.parse_sql(leaf.value) for leaf in self._values))
+        if _COLUMNS.match(self._rest, span[1]):
+            lengths += map(sql.column_count, trees)
+        is_both = any(a <= span[0] < b for a, b in (m.span() for m in _BOTH.finditer(self._rest)))
+        return is_both or value in (1, len(self._calls), *lengths)
 
     def _quotes(self) -> Iterator[Fault]:
         for match in QUOTED.finditer(self._rest):

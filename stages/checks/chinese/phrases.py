@@ -170,7 +170,7 @@ class ChineseReader(Reader):
             ),
             (rf"{_A_YEAR}(?:全年|一整年)?", lambda y: self._share(y, "year", 1)),
             (
-                rf"(过去|最近|近|前|这(?!一[周星礼季])|未来|接下来|今后)的?这? ?"
+                rf"(过去|最近|近|前|(?<![日号])这(?!一[周星礼季])|未来|接下来|今后)的?这? ?"
                 rf"{COUNT} ?个?(完整的?|整|自然)?个?{_UNIT}",
                 self._counted,
             ),

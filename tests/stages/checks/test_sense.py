@@ -271,3 +271,16 @@ def test_any_conversation_gets_an_outcome():
         assert outcome(request, chance.choice(answers)) in ("sound", "doubt", "wrong")
         doubt = check_unanswered(situation(request), chance.choice(list(Kind)), TOOLS)
         assert doubt is None or doubt.is_doubt
+
+
+@pytest.mark.parametrize(
+    ("request_", "calls", "expected"),
+    [
+        ("Show two columns of books: title and pages", sql("title, pages FROM books"), "sound"),
+        ("Show two books: title and pages", sql("title, pages FROM books"), "wrong"),
+        ("Oslo to Bergen: what is the fare between the two?", fare("Oslo", "Bergen"), "sound"),
+        ("Show the two scans of P-17", on("scans", "P-17"), "wrong"),
+    ],
+)
+def test_a_number_that_only_tallies_what_is_named_constrains_nothing(request_, calls, expected):
+    assert outcome(request_, calls) == expected
