@@ -39,8 +39,7 @@ def _mutations(leaf: Leaf) -> list[Any]:
     if isinstance(leaf.value, bool):
         return [not leaf.value]
     if is_number(leaf.value):
-        # Zero shows that a limit is heeded, even where the data ends before it.
-        return [leaf.value - 1, leaf.value + 1, leaf.value * 2, leaf.value // 2, 0]
+        return [leaf.value - 1, leaf.value + 1, leaf.value * 2, leaf.value // 2]
     if "enum" in leaf.schema:
         return [choice for choice in leaf.schema["enum"] if choice != leaf.value][:3]
     if tree := sql.parse_sql(leaf.value):

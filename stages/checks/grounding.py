@@ -30,6 +30,8 @@ _ROOT = re.compile(rf"^{VIRTUAL_ROOT}/[\w-]+(/|$)")
 _PATH_NAMES = {"path", "paths", "file", "files", "dir", "directory", "folder", "revision"}
 _PATTERN_NAMES = {"pattern", "patterns", "glob", "regex"}
 _FORMULA_NAMES = {"expression", "expr", "formula", "equation"}
+_DATE_IN_NAME = r"(?<!\d)(19|20)\d\d[-_.]?([01]\d|[QW]\d)"
+_SUFFIXES = ("-based", "-related", "-bound")
 _DIRECTIONS = (
     ({"source", "from", "origin"}, "(?<!next )(?<!compared )(?<!relative )(to|into)"),
     ({"target", "to", "destination"}, "(?<!differ )(?<!differs )(?<!different )from"),
@@ -117,7 +119,10 @@ class _Grounder:
             if swapped and leaf.name_words & names:
                 # "Now move it back" turns round what an earlier turn said.
                 is_earlier = spans[-1][0] < len(self._request) - len(self._situation.request)
-                self._fault(leaf.name, leaf.value, doubt=is_earlier, why=TURNED_ROUND)
+                differs = re.search(r"(?i)\bdiffer", self._request[: spans[0][0]])
+                self._fault(
+                    leaf.name, leaf.value, doubt=is_earlier or bool(differs), why=TURNED_ROUND
+                )
 
     def _text(self, leaf: Leaf, tool: Tool) -> None:
         value: str = leaf.value
@@ -153,7 +158,9 @@ class _Grounder:
                 known = part == "HEAD" or bool(
                     find(part, self._situation.context.replace("/", " "))
                 )
-                self._fault(name, value, doubt=known or bool(find(part, spaced)))
+                # A name may be made of a date that the request gives in other words.
+                is_dated = bool(self._periods and re.search(_DATE_IN_NAME, part))
+                self._fault(name, value, doubt=known or is_dated or bool(find(part, spaced)))
                 return
 
     def _word(self, name: str, value: str, *, exact_case: bool, is_choice: bool = False) -> None:
@@ -176,6 +183,10 @@ class _Grounder:
             return
         if self._use(find(bare, self._request)):
             self._fault(name, value, doubt=True, why="differs in letter case from the request")
+            return
+        if self._use(
+            [s for end in _SUFFIXES for s in find(bare + end, self._request, exact_case=exact_case)]
+        ):
             return
         # A name or an id cannot be inferred. A category, a code or a paraphrase may be.
         is_name = bool(re.search(r"[\d/@.]|^[A-Z][a-z]", value)) and not is_prose(value)

@@ -284,3 +284,16 @@ def test_any_conversation_gets_an_outcome():
 )
 def test_a_number_that_only_tallies_what_is_named_constrains_nothing(request_, calls, expected):
     assert outcome(request_, calls) == expected
+
+
+def test_a_value_that_is_built_or_inflected_is_not_rejected_for_certain():
+    tools = {"s/make": tool("make", "Makes a folder.", "path", reads=False)}
+    made = [call("s/make", path="logs/2026-02")]
+    assert prove_on_paper(
+        made, asking("Make one in logs, named for last month", tools), tools
+    ).doubts
+    assert prove_on_paper(made, asking("Make one in logs", tools), tools).fault
+    assert (
+        outcome("Which depots has the P-17-bound van passed?", on("parcel_route", "P-17"))
+        != "wrong"
+    )
