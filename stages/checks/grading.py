@@ -53,7 +53,8 @@ def _alignments(case: Case, turn: Turn, tools: Tools) -> list[Alignment]:
     """The nearest of the right answers first."""
     item = case.item
     offset = item.now.tzinfo if item.now else None
-    frame = Frame(item.request, ZoneInfo(item.timezone) if item.timezone else offset)
+    said = case.situation.said if item.history else item.request
+    frame = Frame(said, ZoneInfo(item.timezone) if item.timezone else offset)
     found = []
     for answer in case.answers:
         found.append(alignment := align(answer, turn.calls, tools, frame))

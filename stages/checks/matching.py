@@ -48,7 +48,7 @@ async def equivalent(
     servers: Servers,
     judge: Judge | None = None,
 ) -> bool:
-    frame = Frame(situation.request, ZoneInfo(situation.timezone))
+    frame = Frame(situation.said, ZoneInfo(situation.timezone))
     alignment = align(gold, other, servers.tools, frame)
     return bool((await settle(alignment, other, situation, servers, judge)).same)
 

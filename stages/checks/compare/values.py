@@ -1,9 +1,12 @@
 """Walk a call's arguments beside the gold's."""
 
+import re
 from collections.abc import Callable
+from datetime import date
 from typing import Any, NamedTuple
 
 from goldcall.runtime.json_schema import child, json_types
+from goldcall.runtime.servers.observers import name_words
 from goldcall.schemas.evaluation import Mistake
 from goldcall.schemas.records import Json, to_json
 from goldcall.stages.checks.arguments import is_number, is_undeclared
@@ -17,12 +20,15 @@ from goldcall.stages.checks.compare.differences import (
 )
 from goldcall.stages.checks.compare.texts import compare_texts
 from goldcall.stages.checks.compare.times import compare_times, is_temporal
+from goldcall.stages.checks.periods import periods
+from goldcall.stages.checks.words import numbers
 
 Schema = Callable[[], Json]
 """Read only where something differs, since most arguments do not."""
 _TYPES = {bool: "boolean", int: "integer", float: "number", str: "string"}
 _TYPES |= {list: "array", dict: "object", type(None): "null"}
 MOST_PAIRED = 30
+_CAP = re.compile(r"limit|max (count|results|items|rows|entries)|per page|page size")
 
 
 class OneOf(NamedTuple):
@@ -138,10 +144,26 @@ def _may_be_left_out(gold: Any, schema: Json, frame: Frame) -> bool:
     )
 
 
+def _lifts_a_cap(value: Any, schema: Json, place: str, frame: Frame) -> bool:
+    """Where the user set no limit, asking for more than the default only makes sure of all."""
+    default = schema.get("default")
+    if not (is_number(value) and is_number(default) and _CAP.fullmatch(name_words(place))):
+        return False
+    # The day of a date is no count.
+    dates = [period.span for period in periods(frame.request, date(2000, 1, 1))]
+    is_stated = any(
+        number.value == default and not any(a <= number.span[0] < b for a, b in dates)
+        for number in numbers(frame.request)
+    )
+    return bool(0 < default < value <= schema.get("maximum", value)) and not is_stated
+
+
 def _added(value: Any, schema: Json, place: str, frame: Frame) -> list[Difference]:
     if value is None or _is_default(value, schema, frame):
         return []
     kind = _kind_of(place, None, value, schema)
+    if kind is Mistake.INCORRECT_VALUE and _lifts_a_cap(value, schema, place, frame):
+        return []
     # With no default on record, the value may be just what the tool would have used.
     is_hollow = value in ("", [], {})
     is_invalid = kind is Mistake.WRONG_TYPE or value not in schema.get("enum", [value])

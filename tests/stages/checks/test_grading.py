@@ -184,6 +184,8 @@ def test_one_argument(name, gold, given, expected):
         ({"limit": 10}, {}, "pass"),
         ({}, {"limit": 10, "city": None}, "pass"),
         ({}, {"limit": 3}, "incorrect_value"),
+        ({}, {"limit": 1000}, "pass"),
+        ({"limit": 20}, {"limit": 1000}, "incorrect_value"),
         ({}, {"city": "Oslo"}, "undecided"),
         ({}, {"town": "Oslo"}, "incorrect_value"),
         ({}, {"unit": "kelvin"}, "incorrect_value"),
@@ -366,3 +368,12 @@ async def test_execution_settles_sql(given, expected, servers):
     answer = turn((gold.tool, {"query": given}), tools=servers.tools)
     assert grade_in_code(item, answer).outcome == "undecided"
     assert verdict(await grade(item, answer, servers, None)) == expected
+
+
+@pytest.mark.parametrize(
+    ("asked", "expected"),
+    [("Find the latest 10.", "incorrect_value"), ("Find all from 10 through 31 January.", "pass")],
+)
+def test_a_default_limit_may_be_lifted_unless_the_request_states_it(asked, expected):
+    graded = grade_in_code(case(("find", {}), request=asked), turn(("find", {"limit": 1000})))
+    assert verdict(graded) == expected
