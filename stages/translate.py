@@ -14,17 +14,17 @@ from goldcall.stages.checks import sql
 from goldcall.stages.checks.effect import free_values
 from goldcall.stages.checks.rewriting import kin_of, rewrite
 from goldcall.stages.checks.time import zone_cities
-from goldcall.stages.checks.words import find, overlap, words
+from goldcall.stages.checks.words import QUOTED, find, overlap, words
 
 UNTRANSLATED = 0.6
 _PATH = re.compile(r"[\w-]*[A-Za-z][\w-]+(?:[./][\w-]+)+", re.ASCII)
-_QUOTED = re.compile(r'"([^"\n]+)"')
+_IN_DOUBLE_QUOTES = re.compile(r'"([^"\n]+)"')
 
 
 def literals_of(item: Item, servers: Servers) -> list[str]:
     """What the user says letter for letter: paths, quotations, and the values of the gold."""
     paths = [path for path in _PATH.findall(item.said) if re.search(r"\.|/.*[\d-]", path)]
-    found = [*paths, *_QUOTED.findall(item.said)]
+    found = [*paths, *_IN_DOUBLE_QUOTES.findall(item.said)]
     for call in item.calls:
         root = servers.runners[call.server].server.root
         for leaf in free_values(call, item, servers):
@@ -71,7 +71,9 @@ class Translator:
         if len(candidate.history) != len(self.item.history):
             return Fault(reason=Reason.MALFORMED, detail="it has another number of earlier turns")
         kept = set(words(" ".join(literals)))
-        ours, theirs = (set(words(each.request)) - kept for each in (candidate, self.item))
+        ours, theirs = (
+            set(words(QUOTED.sub(" ", each.request))) - kept for each in (candidate, self.item)
+        )
         if overlap(ours, theirs) >= UNTRANSLATED:
             return Fault(reason=Reason.MALFORMED, detail="the request has not been translated")
         return None
