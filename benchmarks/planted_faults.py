@@ -39,6 +39,7 @@ def say(text: str) -> None:
 def options(arguments: list[str] | None = None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--faults", type=Path, help="check these items, and plant none")
+    parser.add_argument("--good", type=Path, default=GOOD, help="the sound items")
     parser.add_argument("--judge", help="add this model as the judge, on a sample")
     parser.add_argument("--batch", type=Path, help="ask the judge through batch files in here")
     parser.add_argument("--sample", type=int, default=100, help="how many faults the judge gets")
@@ -52,10 +53,11 @@ async def code_alone(asked: argparse.Namespace) -> tuple[list[Finding], list[Fin
     with lifeline() as life, open_ledger(asked.cache or asked.batch) as ledger:
         async with open_servers(read_servers(None), Limits(), ledger, life) as servers:
             await crawl_all(servers, World(now=CATALOGUE_NOW, timezone="UTC"), say)
+            samples = read_samples(asked.good, servers)
+            good = await together(check(each, servers) for each in samples)
             if asked.faults:
-                good, faults = [], read_samples(asked.faults, servers, faulty=True)
+                faults = read_samples(asked.faults, servers, faulty=True)
             else:
-                good = await together(check(each, servers) for each in read_samples(GOOD, servers))
                 # A fault in an item that is stopped anyway would be caught for nothing.
                 sound = [each.sample for each in good if not each.stops]
                 faults = await plant(sound, servers, TOTAL, asked.seed)

@@ -65,12 +65,7 @@ def candidates(kind: str, sound: list[Sample], tools: Tools, seed: int) -> list[
     made = {op.__name__: [list(op(each, tools)) for each in sound] for op in OPERATORS[kind]}
     if kind == "missing parallel call":
         made["second_request"] = [
-            [
-                joined
-                for other in sound
-                if other.held_out == each.held_out
-                for joined in requests.second_request(each, other)
-            ]
+            [joined for other in sound for joined in requests.second_request(each, other)]
             for each in sound
         ]
     queues = []

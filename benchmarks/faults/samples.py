@@ -10,7 +10,6 @@ from goldcall.runtime.servers.pool import Servers
 from goldcall.schemas.datasets import StoredItem
 from goldcall.schemas.errors import InputError
 from goldcall.schemas.items import Call, Kind, Situation
-from goldcall.schemas.records import digest
 from goldcall.stages.checks.cases import case_of, now_of, timezone_of
 
 
@@ -28,11 +27,6 @@ class Sample:
     @property
     def request(self) -> str:
         return self.situation.request
-
-    @property
-    def held_out(self) -> bool:
-        """A fault keeps the id, and so the half, of the item that it was planted in."""
-        return int(digest(self.id)[:8], 16) % 2 == 1
 
     def asking(self, request: str) -> "Sample":
         return replace(self, situation=self.situation.model_copy(update={"request": request}))

@@ -29,18 +29,11 @@ def _of_kind(faults: list[Finding], kind: str) -> list[Finding]:
 
 
 def by_kind(faults: list[Finding], good: list[Finding]) -> str:
-    """Good items come with the planted faults, which alone have halves."""
-    halves = {"Tuning half": False, "Held-out half": True} if good else {}
     rows = [
-        [
-            name,
-            _share(each.stops for each in group),
-            _share(each.certain for each in group),
-            *(_share(e.stops for e in group if e.sample.held_out == h) for h in halves.values()),
-        ]
+        [name, _share(each.stops for each in group), _share(each.certain for each in group)]
         for name, group in _groups(faults, good).items()
     ]
-    return _table(["Fault", "Stopped", "For certain", *halves], rows)
+    return _table(["Fault", "Stopped", "For certain"], rows)
 
 
 def by_check(faults: list[Finding], good: list[Finding]) -> str:
