@@ -27,9 +27,9 @@ def dropped(outcome: Outcome, stage: str, fault: Fault) -> Outcome:
 
 
 def contradiction(translation: Outcome) -> Fault | None:
-    """A rival answer that is upheld in one language speaks against the label in all."""
+    """What a judge holds against a label in one language speaks against it in all."""
     for reject in translation.rejects:
-        if reject.reason is Reason.ANSWERABLE or reject.stage == "calibrate":
+        if reject.reason in (Reason.ANSWERABLE, Reason.CONTENT) or reject.stage == "calibrate":
             detail = f"as {reject.request!r}: {reject.detail}"
             return Fault(reason=reject.reason, detail=detail)
     return None
