@@ -94,7 +94,7 @@ def _parser() -> argparse.ArgumentParser:
     build.add_argument("--dry-run", action="store_true", help="show the calls and cost to expect")
 
     verify = command("verify", "check and run every gold call again, with no model", _verify)
-    verify.add_argument("dataset", help="a release folder or Hub id, or a Parquet or JSONL file")
+    verify.add_argument("dataset", help="a release, `reference`, a Hub id, Parquet or JSONL")
     verify.add_argument("--servers", metavar="FILE", help=SERVERS_HELP)
     verify.add_argument("--json", action="store_true", help="print one JSON line per item")
 

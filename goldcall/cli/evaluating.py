@@ -39,7 +39,7 @@ def _add_shared(parser: argparse.ArgumentParser) -> None:
 
 
 def add_eval_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("dataset", help="a release folder or Hub id, or a Parquet or JSONL file")
+    parser.add_argument("dataset", help="a release, `reference`, a Hub id, Parquet or JSONL")
     parser.add_argument(
         "--model", action="append", required=True, help="such as openai/gpt-5; repeat to compare"
     )
@@ -61,7 +61,7 @@ def add_eval_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def add_score_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("dataset", help="a release folder or Hub id, or a Parquet or JSONL file")
+    parser.add_argument("dataset", help="a release, `reference`, a Hub id, Parquet or JSONL")
     parser.add_argument("predictions", nargs="+", help="a JSONL file for each model")
     parser.add_argument("--rules", type=str.lower, choices=("default", "bfcl"), default="default")
     parser.add_argument("--out", metavar="DIR", help="also write the tables and report.html there")

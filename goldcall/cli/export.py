@@ -8,7 +8,7 @@ from goldcall.cli import printing
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("dataset", metavar="DATASET", help="a release folder or Hub id, or a Parquet or JSONL file")
+    add("dataset", metavar="DATASET", help="a release, `reference`, a Hub id, Parquet or JSONL")
     add("--to", required=True, choices=["bfcl", "inspect", "sft", "preference"], help="the format")
     add(
         "--out",
