@@ -10,7 +10,7 @@ from goldcall.schemas.scenarios import Cell
 from goldcall.stages.calibrate import Panel
 from goldcall.stages.pair import pair
 from goldcall.stages.translate import Translator
-from goldcall.stages.validate import validate
+from goldcall.stages.validate import AGAINST_THE_LABEL, validate
 from goldcall.stages.validate.examiners import Examiners
 
 PARKED = {InfrastructureFailure: Reason.INFRASTRUCTURE, BudgetSpent: Reason.BUDGET}
@@ -29,7 +29,7 @@ def dropped(outcome: Outcome, stage: str, fault: Fault) -> Outcome:
 def contradiction(translation: Outcome) -> Fault | None:
     """What a judge holds against a label in one language speaks against it in all."""
     for reject in translation.rejects:
-        if reject.reason in (Reason.ANSWERABLE, Reason.CONTENT) or reject.stage == "calibrate":
+        if reject.reason in AGAINST_THE_LABEL or reject.stage == "calibrate":
             detail = f"as {reject.request!r}: {reject.detail}"
             return Fault(reason=reject.reason, detail=detail)
     return None

@@ -6,7 +6,9 @@ from goldcall.flows.opener import Opener
 from goldcall.runtime.models.batch_files import one_family
 from goldcall.schemas.items import Fault, Item, Outcome, Reason, Reject
 from goldcall.schemas.reports import Harvest
+from goldcall.stages.assemble.dedupe import deduplicate
 from goldcall.stages.rebuild.repair import Mender
+from goldcall.stages.review.standing import STAGE as REVIEW
 
 STAGE = "source"
 
@@ -18,7 +20,17 @@ def _retiring(harvest: Harvest, faults: dict[str, Fault], stage: str) -> Harvest
 
 
 def follow_sources(harvest: Harvest) -> Harvest:
-    """What was wrong with an item is wrong with its translations, unless a reviewer upheld them."""
+    """What was wrong in one language is wrong in all, unless a reviewer upheld it there."""
+    doubted = {r.translation_of for r in harvest.rejects if r.stage == REVIEW}
+    golds = {item.id: item.calls for item in harvest.items}
+    doubted |= {
+        item.translation_of
+        for item in harvest.items
+        if item.review.startswith("fixed") and item.calls != golds.get(item.translation_of)
+    }
+    fault = Fault(reason=Reason.DISPUTED, detail="a reviewer rejected or fixed its translation")
+    unreviewed = {item.id for item in harvest.items if item.review == "none"}
+    harvest = _retiring(harvest, dict.fromkeys(doubted & unreviewed, fault), REVIEW)
     by_id, faults = {item.id: item for item in harvest.items}, {}
     for item in (each for each in harvest.items if each.translation_of and each.review == "none"):
         source = by_id.get(item.translation_of)
@@ -53,18 +65,22 @@ async def add_languages(harvest: Harvest, opener: Opener) -> Harvest:
 
     shop.say(f"making {len(due)} translations")
     done = await per_server("translate", due, lambda work: work[0].server, translate)
-    items = [outcome.item for _, outcome in done if outcome.item]
+    items, copies = deduplicate(harvest.items, [each.item for _, each in done if each.item])
     # A translation that is made again, for a fixed source, has its old id.
     ids = {item.id for item in items}
+    # A copy has the id of an item that has its probes already.
+    probes = {each.probes[0].item_id: each.probes for _, each in done if each.probes}
+    old = {item.id for item in harvest.items}
     added = {
         "items": [*harvest.items, *items],
         "rejects": [
             *(each for each in harvest.rejects if each.id not in ids),
             *(each for _, outcome in done for each in outcome.rejects),
+            *copies,
         ],
         "probes": [
             *(each for each in harvest.probes if each.item_id not in ids),
-            *(each for _, outcome in done for each in outcome.probes),
+            *(each for id_, found in probes.items() if id_ not in old for each in found),
         ],
     }
     faults = {item.id: fault for item, outcome in done if (fault := contradiction(outcome))}

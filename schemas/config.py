@@ -25,9 +25,12 @@ def _known_timezone(name: str) -> str:
 
 def language_name(code: str) -> str:
     try:
-        return str(Locale.parse(code, sep="-").english_name)
+        name = None if code.lower()[:3] == "und" else Locale.parse(code, sep="-").english_name
     except (UnknownLocaleError, ValueError):
-        raise ValueError(f"{code!r} is not a language code; write it like zh or pt-BR") from None
+        name = None
+    if not name:
+        raise ValueError(f"{code!r} is not a language code; write it like zh or pt-BR")
+    return name
 
 
 def _known_language(code: str) -> str:

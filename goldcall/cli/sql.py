@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--on",
         metavar="DIR",
         default="out",
-        help="a release, a build or crawl folder, a version, `reference` or a Hub id (default: out)",
+        help="a release, build or crawl folder, a version, `reference` or a Hub id (default: out)",
     )
     form = parser.add_mutually_exclusive_group()
     form.add_argument("--csv", action="store_true", help="print CSV that spreadsheets open safely")

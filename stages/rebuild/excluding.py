@@ -19,6 +19,9 @@ def excluded_by(harvest: Harvest, ids: list[str]) -> Callable[[Item], bool]:
 
 def without_excluded(harvest: Harvest, ids: list[str]) -> Harvest:
     rows: list[Reject | Item] = [*harvest.rejects, *harvest.items]
+    # A twin holds nearly all its words, and a translation its meaning.
+    ids = [*ids, *(item.id for item in harvest.items if item.pair_of and item.pair_of in ids)]
+    ids += [each.id for each in rows if each.translation_of and each.translation_of in ids]
     named = [each for each in rows if each.id in ids and each.request]
     # Its copies, and the easier wordings that it replaced, would give it away.
     marks = [mark for each in named for mark in (each.id, repr(each.request))]

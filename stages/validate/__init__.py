@@ -14,6 +14,7 @@ from goldcall.stages.validate.examiners import Examiners, Findings
 from goldcall.stages.validate.negatives import check_negative
 from goldcall.stages.validate.positives import check_positive
 
+AGAINST_THE_LABEL = (Reason.ANSWERABLE, Reason.CONTENT)
 Rewrite = Callable[[Cell, Candidate, Fault], Awaitable[Candidate | Reject]]
 
 
@@ -36,6 +37,8 @@ async def validate(
             Reason.ROUND_TRIP,
             Reason.ANSWERABLE,
         )
+        # Nor may a translation be reworded until the judge relents: it speaks for its source.
+        is_final |= bool(candidate.translation_of) and found.fault.reason in AGAINST_THE_LABEL
         if rewrite is None or is_final or candidate.repair_rounds >= examiners.repair_rounds:
             return Reject.of(candidate, "validate", found.fault)
         step = Step(stage="repair", detail=f"{found.fault.reason}: {found.fault.detail}")

@@ -9,7 +9,10 @@ from doubles.depot import GOODS, QUESTIONS, Clerk, Depot, Steady, rows_of
 from doubles.setups import ROLES
 
 import goldcall
+from goldcall.flows.languages import follow_sources
 from goldcall.runtime.releases import open_release
+from goldcall.schemas.items import Reject
+from goldcall.schemas.reports import Harvest
 
 ONCE = {"rounds": 1, "repair_rounds": 1, "retries": 0}
 VAGUE, VAGUE_ZH = "How much is the thing?", "那个东西多少钱？"
@@ -70,7 +73,7 @@ def test_a_no_call_label_that_is_refuted_in_one_language_falls_in_all(till):
         def refute(self, request):
             return [("price_of", {"product": "Kettle"})] if request == VAGUE_ZH else "True."
 
-    result = till(Refuted(), **PAIRS, limits=ONCE | {"repair_rounds": 0})
+    result = till(Refuted(), **PAIRS)
     assert [bool(item.gold) for item in result.items] == [True, True]
     assert {(r.request, r.reason) for r in result.rejects} == {
         (VAGUE, "answerable"),
@@ -94,7 +97,16 @@ def test_a_rebuild_adds_a_language_once_and_drops_a_translation_with_its_source(
     assert (kept.id, added.translation_of) == (first.id, first.id)
     endpoint.requests.clear()
     assert (till(Bilingual()).changed, endpoint.requests) == (False, [])
-    assert added.id not in {item.id for item in till(Bilingual(), exclude=[first.id]).items}
+    result = till(Bilingual(), exclude=[first.id])
+    assert added.request not in {each.request for each in (*result.items, *result.rejects)}
+
+
+def test_a_reviewer_who_rejects_a_translation_takes_its_source_out_too(till):
+    source, translation = till(Bilingual()).items
+    decided = {"id": translation.id, "stage": "review", "reason": "rejected", "detail": "wrong"}
+    reject = Reject(**translation.model_dump(include=set(Reject.model_fields)) | decided)
+    after = follow_sources(Harvest(now=source.now, servers=[], items=[source], rejects=[reject]))
+    assert (after.items, after.rejects[-1].reason) == ([], "disputed")
 
 
 def test_without_a_judge_no_other_language_is_written(till):

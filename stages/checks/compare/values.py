@@ -29,6 +29,7 @@ _TYPES = {bool: "boolean", int: "integer", float: "number", str: "string"}
 _TYPES |= {list: "array", dict: "object", type(None): "null"}
 MOST_PAIRED = 30
 _CAP = re.compile(r"limit|max (count|results|items|rows|entries)|per page|page size")
+_COUNTS = re.compile(r"(?i)\b(top|last|latest|newest|first|few)\b|最[近新后]|几[条个]")
 
 
 class OneOf(NamedTuple):
@@ -150,12 +151,12 @@ def _lifts_a_cap(value: Any, schema: Json, place: str, frame: Frame) -> bool:
     if not (is_number(value) and is_number(default) and _CAP.fullmatch(name_words(place))):
         return False
     # The day of a date is no count.
-    dates = [period.span for period in periods(frame.request, date(2000, 1, 1))]
-    is_stated = any(
-        number.value == default and not any(a <= number.span[0] < b for a, b in dates)
-        for number in numbers(frame.request)
-    )
-    return bool(0 < default < value <= schema.get("maximum", value)) and not is_stated
+    text = frame.request
+    for start, end in (period.span for period in periods(text, date(2000, 1, 1))):
+        text = text[:start] + " " * (end - start) + text[end:]
+    is_stated = any(number.value == default for number in numbers(text.replace("-", " ")))
+    is_counted = is_stated or _COUNTS.search(text) or frame.may_write
+    return bool(1 < default < value <= schema.get("maximum", value)) and not is_counted
 
 
 def _added(value: Any, schema: Json, place: str, frame: Frame) -> list[Difference]:

@@ -372,7 +372,12 @@ async def test_execution_settles_sql(given, expected, servers):
 
 @pytest.mark.parametrize(
     ("asked", "expected"),
-    [("Find the latest 10.", "incorrect_value"), ("Find all from 10 through 31 January.", "pass")],
+    [
+        ("Find 10.", "incorrect_value"),
+        ("Find the best-10 list.", "incorrect_value"),
+        ("Find the last 10 March entries.", "incorrect_value"),
+        ("Find all from 10 through 31 January.", "pass"),
+    ],
 )
 def test_a_default_limit_may_be_lifted_unless_the_request_states_it(asked, expected):
     graded = grade_in_code(case(("find", {}), request=asked), turn(("find", {"limit": 1000})))
