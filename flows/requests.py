@@ -4,7 +4,7 @@ from functools import partial
 
 from goldcall.flows.cell import Line
 from goldcall.flows.engine import as_task
-from goldcall.flows.kin import PARKED, one_cell_a_family
+from goldcall.flows.kin import PARKED
 from goldcall.flows.opener import Opener
 from goldcall.flows.workshop import Workshop
 from goldcall.runtime.concurrency import together
@@ -16,7 +16,7 @@ from goldcall.schemas.errors import Parked
 from goldcall.schemas.items import Candidate, Fault, Kind, Outcome, Reason, Reject, Step
 from goldcall.schemas.reports import Harvest, Stop
 from goldcall.schemas.requests import RealRequest, RequestFile
-from goldcall.schemas.scenarios import Scenario
+from goldcall.schemas.scenarios import Cell, Scenario
 from goldcall.stages.assemble.dedupe import deduplicate, join_families
 from goldcall.stages.checks.wording import MAX_CHARACTERS
 from goldcall.stages.requests.masking import mask
@@ -80,7 +80,6 @@ async def label_requests(
     work = partial(together, (_label(real, placer, line) for real in due))
     labelled = await as_task("real requests", work)
     found = [outcomes for outcomes, _ in labelled]
-    found = one_cell_a_family(found) if shop.config.families_apart else found
     harvest = _with(start, found, [scenario for _, scenario in labelled if scenario])
     reasons = {reject.reason for reject in harvest.rejects if reject.stage == STAGE}
     endings: dict[Stop, bool] = {
@@ -105,24 +104,31 @@ async def _label(
     ]
     shown = real.model_copy(update={"history": history})
     async with line.in_hand:
-        with one_family(id_):
-            try:
+        try:
+            with one_family(id_):
                 placed = await placer.place(shown)
-                if isinstance(placed, Fault):
-                    line.shop.say(f"rejected the request at {real.place}: {placed.detail}")
-                    return [Outcome(rejects=[_unplaced(real, placed)])], None
-                cell, scenario = placed.cell, placed.cell.scenario
-                result = await validate(cell, _candidate(id_, shown, placed, line), line.examiners)
-                if isinstance(result, Reject):
-                    outcomes = [Outcome(rejects=[result])]
-                else:
-                    outcomes = await line.kin.finish(cell, result.model_copy(update={"id": id_}))
-            except Parked as parked:
-                fault = Fault(reason=PARKED.get(type(parked), Reason.WAITING), detail=str(parked))
-                outcomes = [Outcome(rejects=[_unplaced(real, fault)])]
+            if isinstance(placed, Fault):
+                line.shop.say(f"rejected the request at {real.place}: {placed.detail}")
+                return [Outcome(rejects=[_unplaced(real, placed)])], None
+            scenario = placed.cell.scenario
+            outcomes = await _prove(placed.cell, _candidate(id_, shown, placed, line), line)
+        except Parked as parked:
+            fault = Fault(reason=PARKED.get(type(parked), Reason.WAITING), detail=str(parked))
+            outcomes = [Outcome(rejects=[_unplaced(real, fault)])]
     for outcome in outcomes:
         line.announce(outcome)
     return outcomes, scenario
+
+
+async def _prove(cell: Cell, candidate: Candidate, line: Line) -> list[Outcome]:
+    """Real requests of one family are all kept, so their prompts part as soon as it is known."""
+    no_call = not cell.kind.wants_call
+    with one_family(candidate.scenario_id if no_call else candidate.id):
+        result = await validate(cell, candidate, line.examiners)
+    if isinstance(result, Reject):
+        return [Outcome(rejects=[result])]
+    with one_family(candidate.scenario_id if no_call else result.family):
+        return await line.kin.finish(cell, result.model_copy(update={"id": candidate.id}))
 
 
 def _candidate(id_: str, real: RealRequest, placed: Placed, line: Line) -> Candidate:

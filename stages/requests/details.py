@@ -13,6 +13,7 @@ from typing import NamedTuple
 import phonenumbers
 
 from goldcall.runtime.tokens import find_tokens
+from goldcall.stages.requests.joints import parted
 
 
 class Detail(NamedTuple):
@@ -34,7 +35,15 @@ def _whole(number: str) -> re.Pattern[str]:
 
 def _cue(words: str, links: str = "") -> re.Pattern[str]:
     filler = rf"\b(?:number|no|id|is|was)\b|[ \n.,:#=()'\"-]|[编号码是为：]{links}"
-    return _pattern(rf"(?i)(?:{words})(?:{filler}){{0,12}}$")
+    listed = r"(?:\+?\d[\d ().-]{5,18};){0,4}"
+    return _pattern(rf"(?i)(?:{words})(?:{filler}){{0,12}}{listed}$")
+
+
+def _exemption(words: str) -> re.Pattern[str]:
+    """A cue that leaves a number unmasked, so it must not reach into the next clause."""
+    short = r"(?<=\bno)\.|(?<=\bref)\.|(?<=\bv)\."
+    filler = rf"\b(?:number|no|id|is|was)\b|{short}|:\n|[ :#=编号码是为：]"
+    return _pattern(rf"(?i)(?:{words})(?:[\"'](?=:))?(?:{filler}){{0,12}}[\"']?\Z")
 
 
 _LETTER = r"\w\u00c0-\u024f"
@@ -46,17 +55,26 @@ _KEY_BLOCK = _pattern(
     r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----"
     r"(?s:.{0,16384}?-----END [A-Z ]{1,40}-----|.*)"
 )
+# A word may be a part of a name: DB_PASSWORD, newPwd, password_confirmation, SECRET_KEY.
+_START = r"(?:(?<![a-z])|(?-i:(?<=[a-z])(?=[A-Z])))"
+_ASSIGNED = r"[\"']?[ \t]{0,8}(?:=>|:=|[:=：])[ \t]{0,8}"
+_ENDING = (
+    rf"(?:(?:[_-]?(?:confirm(?:ation)?|again|new|old|hash|access|key|\d)){{1,2}}(?={_ASSIGNED}))?"
+)
+_PASSWORD_WORD = (
+    rf"(?:pass(?:word|code|phrase)|(?<!/)(?:passwd|pwd)|{_START}(?:pass|pw)(?=[\"']?[:=]))"
+)
 _PASSWORD = _pattern(
-    r"(?i)(?:\b(?:pass(?:word|code|phrase)|cvv|cvc|(?-i:PIN)|pin(?= is|:))|密码|口令"
-    r"|(?P<long>\b(?:api[ _-]?key|token|secret)|密钥|令牌))"
-    r"(?: is:? | to |[\"']? ?[:=：] ?|[改设]?[是为成] ?| (?=[!-~]{0,40}\d)|(?<![a-z]))[\"'“]?"
+    rf"(?i)(?:{_PASSWORD_WORD}|{_START}(?:cvv|cvc|(?-i:PIN)|pin(?= is|[:=]))|密码|口令"
+    rf"|(?P<long>{_START}(?:api[ _-]?key|token|secret)|密钥|令牌)){_ENDING}"
+    rf"(?: is:? | to |{_ASSIGNED}|[改设]?[是为成] ?| (?=[!-~]{{0,40}}\d)|(?<![a-z]))[\"'“]?"
     # A path, a version or a date after such a word is none.
     r"(?![/~]|v?\d+\.\d|\d{4}-\d\d-|\d\d?:\d\d)(?(long)(?=[!-~]{8}))"
     r"(?=[!-~]{0,40}(?:\d|[!@#$%^&*]\w))(?P<secret>[!#-&(-~]{2,200}[\w!#$%*=])"
 )
 _QUOTED_PASSWORD = _pattern(
-    r"(?i)(?:pass(?:word|code|phrase)(?: is| to| ?[:=])?|密码[是为：]) ?"
-    r"[\"'“](?P<secret>[^\"'”\n]{3,200})[\"'”]"
+    rf"(?i)(?:{_PASSWORD_WORD}{_ENDING}(?: is| to|{_ASSIGNED}| )|密码[是为：]) ?"
+    r"[\"'“](?![/~])(?P<secret>[^\"'”\n]{3,200})[\"'”]"
 )
 _KEY_WORD = _pattern(r"[\w!#$%*@][!#-&(-~]{4,200}[\w!#$%*=]")
 _IBAN = _pattern(r"(?i)\b[A-Z]{2}\d\d(?=((?: ?[A-Z0-9]){11,30}))")
@@ -89,15 +107,25 @@ _PHONE_CUE = _cue(
     links=r"|\b(?:at|on|to|me|us|him|her|them|back)\b|[给到我]",
 )
 _SSN_CUE = _cue(r"\bssn|social security")
-_ID_CUE = _cue(
+_ID_CUE = _exemption(
     r"\b(?:order|invoice|ticket|tracking|parcel|shipment|sku|isbn|ref(?:erence)?|serial|commit"
     r"|build|transaction|part|timestamp)|订单|单号|工单|发票"
 )
-_VERSION_CUE = _cue(r"\b(?:version|release|build|firmware|v)|版本|==")
+_VERSION_CUE = _exemption(r"\b(?:version|release|build|firmware|v)|版本|==")
+_PERSONAL = r"(?:phone|mobile|cell|card|ssn)\b"
+_OWNED_BEFORE = _pattern(rf"(?i)\b{_PERSONAL}(?: number)? (?:for|on|of)(?: [a-z]+){{1,3}}:? \Z")
+_OWNED_AFTER = _pattern(rf"(?i) (?:is|was) (?:my|our|his|her|the) (?:\w+ )?{_PERSONAL}")
 
 
 def _after(cue: re.Pattern[str], match: re.Match[str]) -> bool:
-    return bool(cue.search(match.string, max(0, match.start() - 40), match.start()))
+    return bool(cue.search(match.string, max(0, match.start() - 80), match.start()))
+
+
+def _is_an_id(match: re.Match[str]) -> bool:
+    """Not so in "the card for my order is ...", or in "my order: ... is my phone"."""
+    if not _after(_ID_CUE, match):
+        return False
+    return not (_after(_OWNED_BEFORE, match) or _OWNED_AFTER.match(match.string, match.end()))
 
 
 def _digits(text: str) -> str:
@@ -125,6 +153,7 @@ def find_details(text: str, secrets: list[str]) -> Iterator[Detail]:
         if not match[0].startswith("git@"):
             yield Detail("email", *match.span(), match[0].lower().replace("%40", "@"))
     if re.search(r"\d", text):
+        text = parted(text)
         yield from _ibans(text)
         yield from _numbers(text)
         yield from _ips(text)
@@ -133,7 +162,7 @@ def find_details(text: str, secrets: list[str]) -> Iterator[Detail]:
 
 def find_again(text: str, known: dict[str, str]) -> Iterator[Detail]:
     """Numbers and keys that a cue gave away elsewhere. `known` has the type of each value."""
-    for match in _ANY_PHONE.finditer(text):
+    for match in _ANY_PHONE.finditer(parted(text)):
         if what := known.get(value := _digits(match[0])):
             yield Detail(what, *match.span(), value)
     for match in _KEY_WORD.finditer(text):
@@ -163,7 +192,7 @@ def _numbers(text: str) -> Iterator[Detail]:
         ("US id", (match for match in _BARE_SSN.finditer(text) if _after(_SSN_CUE, match))),
     ):
         for match in matches:
-            if not _after(_ID_CUE, match):
+            if not _is_an_id(match):
                 yield Detail(what, *match.span(), _digits(match[0]))
 
 
@@ -189,7 +218,7 @@ def _phones(text: str) -> Iterator[Detail]:
         for found in phonenumbers.PhoneNumberMatcher(spaced, None, phonenumbers.Leniency.POSSIBLE):
             yield Detail("phone", found.start, found.end, str(found.number.national_number))
     for region, shape in _PHONE_SHAPES.items():
-        yield from (detail(m, region) for m in shape.finditer(text) if not _after(_ID_CUE, m))
+        yield from (detail(m, region) for m in shape.finditer(text) if not _is_an_id(m))
     for match in _ANY_PHONE.finditer(text):
         if _after(_PHONE_CUE, match) and not _DATED.match(match[0]):
             yield detail(match, "GB" if match[0].startswith("0") else "US")

@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from doubles.batch import serve, waiting
+from doubles.batch import requests_in, serve, waiting
 from doubles.depot import QUESTIONS, Steady
 
 import goldcall
@@ -26,7 +26,7 @@ class Sorter(Steady):
         if not system.startswith("You sort"):
             return super().__call__(body)
         request = json.loads(re.search(r"^Request: (.*)", user, re.MULTILINE)[1])
-        needs = "beyond_capability" if "deliver" in request else "calls"
+        needs = "beyond_capability" if "deliver" in request.lower() else "calls"
         return {
             "reason": "scripted",
             "needs": "nothing" if "Thanks" in request else needs,
@@ -81,6 +81,20 @@ def test_real_requests_are_labelled_once_and_synthesis_fills_the_gap(
     assert {item.request for item in last.items} == {*(i.request for i in first.items), added}
     origins = {row["id"]: row["origin"] for row in open_release(last.release).table("scenarios")}
     assert origins[refused.scenario_id] == "real request" != origins[priced.scenario_id]
+
+
+def test_requests_of_one_family_are_all_kept_and_their_prompts_go_apart(build, real, tmp_path):
+    out, asked = tmp_path / "out", ["Deliver a sofa to Oslo", "deliver flowers on Sunday"]
+    real["requests"].write_text("\n".join(["Question", *asked]))
+    settings, together = real | {"items": 2, "batch": True, "families_apart": True}, []
+    while not (result := build(None, **settings)).release:
+        for rows in requests_in(out).values():
+            placed = json.dumps([row for row in rows if "You sort" not in json.dumps(row)])
+            together.append(sum(request in placed for request in asked))
+        serve(out, waiting(out), Sorter())
+    assert sorted(item.request for item in result.items) == asked
+    assert len({item.family for item in result.items}) == 1
+    assert max(together) == 1
 
 
 def test_without_a_judge_each_request_waits_for_one(build, real):

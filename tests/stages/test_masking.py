@@ -38,6 +38,30 @@ def masked(*texts, folder=None):
         ("Use {} here", "plain-words-only", "example-key-a"),
         ("Open postgres://app:{}@db.acme.io/x", "s3cr3t", "example-key-a"),
         ("My password is {}, ok?", "hunter2!", "example-key-a"),
+        *(
+            (template, "Hunter22x", "example-key-a")
+            for template in (
+                *("DB_PASSWORD={}", "new_password: {}", "pwd: {}", "passwd {}", "PGPASSWORD={}"),
+                *("DB_PASS={}", "password_confirmation  = {}", "password2={}", "SECRET_KEY={}"),
+                *('{{"newPwd": "{}"}}', "accessToken={}", "OPENAI_API_KEY={}", "my passwd is {}"),
+            )
+        ),
+        ('{{"db_passwd": "{}"}}', "only some words", "example-key-a"),
+        ("Refund my order. {} is the card I used", "5555 5555 5555 4444", "4111 1111 1111 1111"),
+        ("The card for my order is {}", "5555 5555 5555 4444", "4111 1111 1111 1111"),
+        ("CARD-{}", "5555555555554444", "4111 1111 1111 1111"),
+        *(
+            (template, "415-555-2671", "+1 201-555-0142")
+            for template in (
+                *("Where is my order, {} is my phone", "My order: {} is my phone", "My order\n{}"),
+                *("My order - {}", "My order ({})", "My order. {}", "Tel.{}", "TEL/FAX-{}"),
+                *("Jane/{}", "thanks.{}", "Room 12/{}"),
+            )
+        ),
+        ("SSN-{}", "123-45-6789", "900-10-1000"),
+        ("SSN/{}", "123456789", "900-10-1000"),
+        ("Fix the build. {} is down", "8.8.4.4", "192.0.2.10"),
+        ("IP.{}", "8.8.4.4", "192.0.2.10"),
         ("密码是{}。", "abc123456", "example-key-a"),
         ("{} fails", "-----BEGIN PRIVATE KEY-----\nab\n-----END PRIVATE KEY-----", "example-key-a"),
         ("Ship to {}, London", "221B Baker Street, Apt 4", "12 Alder Street"),
@@ -61,12 +85,30 @@ def test_a_detail_gets_a_stand_in_that_may_be_published(template, value, stand_i
         "Open /workspace/logs/1.2.3/logo@2x.png at de89370400440532013000ab",
         "Pin 1.2.3, then version 1.2.3.4, from git@github.com:a/b.git on 127.0.0.1",
         "Tell New York the time in Buenos Aires, and reset the password to something long",
+        "Order no. 4242424242424242, ref. 415-867-5309, order-415-867-5309, v. 1.2.3.4",
+        '{"order": "4242424242424242"} and Order number:\n4242424242424242',
+        "Read /var/2026030210/13812345678 and logs/13812345678 at 0.4242424242424242",
+        'Set PWD="/tmp/a1", password_length=128, bypass=abc123 and copy /etc/passwd to old2',
+        "Call on 02/03/2026 or 2026/03/02, and pass 100 to it",
         "The token limit is 4096, and the token: /workspace/key1.txt",
         "查询客户余额和订单号13812345678，坐地铁2号线，2026年3月2日发用户周报",
     ],
 )
 def test_what_is_not_personal_stays(text):
     assert masked(text) == [text]
+
+
+@pytest.mark.parametrize("joint", "/.-")
+@pytest.mark.parametrize(
+    ("cue", "first", "second"),
+    [
+        ("电话", "13812345678", "13912345678"),
+        ("Try ", "415-555-2671", "212-664-7665"),
+        ("Call ", "4158675309", "2126647665"),
+    ],
+)
+def test_each_number_of_a_list_is_masked(cue, first, second, joint):
+    assert masked(f"{cue}{first}{joint}{second}") == [f"{cue}+1 201-555-0142{joint}+1 202-555-0149"]
 
 
 def test_a_value_keeps_its_stand_in_across_spellings_requests_and_runs(tmp_path):
