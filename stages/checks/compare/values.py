@@ -156,7 +156,7 @@ def _lifts_a_cap(value: Any, schema: Json, place: str, frame: Frame) -> bool:
         text = text[:start] + " " * (end - start) + text[end:]
     is_stated = any(number.value == default for number in numbers(text.replace("-", " ")))
     is_counted = is_stated or _COUNTS.search(text) or frame.may_write
-    return bool(1 < default < value <= schema.get("maximum", value)) and not is_counted
+    return bool(1 < schema["default"] < value <= schema.get("maximum", value)) and not is_counted
 
 
 def _added(value: Any, schema: Json, place: str, frame: Frame) -> list[Difference]:
