@@ -1,0 +1,79 @@
+"""The release that ships with goldcall, and the answers that it was made from."""
+
+import json
+import shutil
+import tarfile
+from collections import Counter
+
+import pytest
+from prefect.settings import PREFECT_API_URL, PREFECT_LOGGING_TO_API_ENABLED, temporary_settings
+
+import goldcall
+from goldcall.runtime.folders import DATA
+from goldcall.runtime.locate import locate
+from goldcall.runtime.releases import open_release
+from goldcall.schemas.items import Kind
+from goldcall.stages.rebuild.earlier import read_harvest
+
+BUILD = DATA / "reference_build"
+
+
+@pytest.fixture(scope="module")
+def items():
+    return {item.id: item for item in read_harvest(open_release(locate("reference"))).items}
+
+
+def test_it_is_whole_and_can_be_queried_by_name():
+    counts = open_release(locate("reference")).intact().manifest["counts"]
+    found = goldcall.sql("SELECT kind, language, server FROM items", on="reference")
+    assert len(found) >= 200
+    assert (set(found["kind"]), set(found["language"])) == (set(Kind), {"en", "zh"})
+    assert len(set(found["server"])) >= 5
+    assert counts["with_time"] >= len(found) / 5
+
+
+def test_its_gold_and_alternatives_score_full_marks(items, tmp_path):
+    for name, answer in (("gold", 0), ("other", -1)):
+        rows = (
+            {"id": id_, "calls": [c.model_dump() for c in [item.calls, *item.alternatives][answer]]}
+            | ({} if item.gold else {"text": "Which one do you mean?"})
+            for id_, item in items.items()
+        )
+        (file := tmp_path / f"{name}.jsonl").write_text("\n".join(map(json.dumps, rows)))
+        results = goldcall.score("reference", file).results.to_pylist()
+        assert {row["outcome"] for row in results if not row["baseline"]} == {"pass"}
+
+
+def test_no_file_held_two_prompts_of_a_family(items):
+    families = {item.request: item.family for item in items.values()}
+    seen = 0
+    with tarfile.open(BUILD / "requests.tar.xz") as archive:
+        for member in archive:
+            prompts = Counter()
+            for line in archive.extractfile(member):
+                messages = json.loads(line)["body"]["messages"]
+                text = "\n".join(m["content"] for m in messages if m["role"] == "user")
+                for said in text.split("\n"):
+                    is_quoted = said.startswith('Request: "')
+                    request = json.loads(said.partition(" ")[2]) if is_quoted else said
+                    prompts.update([families[request]] if request in families else [])
+            assert max(prompts.values(), default=0) <= 1, member.name
+            seen += prompts.total()
+    assert seen >= 4 * len(items)
+
+
+def test_a_part_is_rebuilt_from_the_answers_with_no_model(
+    items, with_faketime, prefect_url, tmp_path
+):
+    if not shutil.which("node"):
+        pytest.skip("two of its servers need Node.js")
+    if (DATA / "catalogues/default/filesystem/seed/notes/trip.md").stat().st_mode & 0o777 != 0o644:
+        pytest.skip("a prompt shows a seed file's permissions, which must be 644")
+    shutil.copytree(BUILD / "results", tmp_path / "batch" / "results")
+    with temporary_settings({PREFECT_API_URL: prefect_url, PREFECT_LOGGING_TO_API_ENABLED: False}):
+        result = goldcall.build(BUILD / "goldcall.yaml", items=20, out=tmp_path)
+    assert result.stop != "waiting", "a prompt has changed: see docs/reference.md"
+    assert len(result.items) >= 14
+    for item in result.items:
+        kept = items[item.id]
+        assert (item.said, item.calls, item.checks) == (kept.said, kept.calls, kept.checks)
