@@ -61,11 +61,12 @@ def test_a_family_has_both_sides_of_its_pair_in_both_languages(till):
 def test_a_translation_that_loses_a_literal_goes_back_to_the_writer(till):
     class Eager(Bilingual):
         def translate(self, prompt):
+            assert "Into: Bangla" in prompt
             told = "'Kettle' must stay as it is" in prompt
-            return super().translate(prompt) if told else "水壶多少钱？"
+            return "Kettle-এর দাম কত?" if told else "কেটলির দাম কত?"
 
-    _, translated = till(Eager()).items
-    assert (translated.request, translated.repair_rounds) == ("Kettle 多少钱？", 1)
+    _, translated = till(Eager(), languages=["en", "bn"]).items
+    assert (translated.request, translated.repair_rounds) == ("Kettle-এর দাম কত?", 1)
 
 
 def test_a_no_call_label_that_is_refuted_in_one_language_falls_in_all(till):
