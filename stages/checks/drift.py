@@ -154,6 +154,12 @@ async def changed_alternatives(
             servers.tools[c.tool_id].repeatable for c in calls if c.tool_id in servers.tools
         ):
             continue
+        # A read that still gives what was judged right need not show that each argument counts.
+        reads = all(
+            c.tool_id in servers.tools and servers.tools[c.tool_id].read_only for c in calls
+        )
+        if reads and recorded and await outcome_digest(calls, situation, servers) == recorded:
+            continue
         if fault := (await prove(calls, situation, servers, grounded=False)).fault:
             faults.append(Fault(reason=fault.reason, detail=f"alternative: {fault.detail}"))
         elif recorded and await outcome_digest(calls, situation, servers) not in ("", recorded):

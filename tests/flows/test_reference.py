@@ -13,6 +13,7 @@ from goldcall.runtime.folders import DATA
 from goldcall.runtime.locate import locate
 from goldcall.runtime.releases import open_release
 from goldcall.schemas.items import Kind
+from goldcall.stages.checks.drift import changed_alternatives
 from goldcall.stages.rebuild.earlier import read_harvest
 
 BUILD = DATA / "reference_build"
@@ -42,6 +43,13 @@ def test_its_gold_and_alternatives_score_full_marks(items, tmp_path):
         (file := tmp_path / f"{name}.jsonl").write_text("\n".join(map(json.dumps, rows)))
         results = goldcall.score("reference", file).results.to_pylist()
         assert {row["outcome"] for row in results if not row["baseline"]} == {"pass"}
+
+
+async def test_an_upheld_alternative_holds_though_its_limit_makes_no_difference(items, catalogue):
+    item, servers = items["7f13fac8b107fdc7"], catalogue[0].servers
+    assert item.alternatives[0][0].arguments["max_count"] == 1000
+    for digests, faults in ((item.alternative_digests, 0), (["another"], 1)):
+        assert len(await changed_alternatives(item.alternatives, digests, item, servers)) == faults
 
 
 def test_no_file_held_two_prompts_of_a_family(items):
