@@ -8,7 +8,6 @@ DECOYS holds a JSON object to a line: the `id` of an item to start from, its `fa
 """
 
 import asyncio
-import json
 import random
 import sys
 from collections import defaultdict
@@ -20,6 +19,7 @@ import goldcall  # noqa: F401  It switches off the telemetry of what the others 
 from scipy.stats import binomtest
 
 from goldcall.flows.workshop import crawl_all
+from goldcall.runtime.files import json_rows
 from goldcall.runtime.ledger import open_ledger
 from goldcall.runtime.lifeline import lifeline
 from goldcall.runtime.locate import locate
@@ -53,7 +53,7 @@ NO_CALL = {
 
 
 def rows_of(path):
-    return [json.loads(line) for line in Path(path).read_text("utf-8").split("\n") if line.strip()]
+    return [row for _, row in json_rows(Path(path))]
 
 
 async def shown(item, calls, servers):

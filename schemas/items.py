@@ -276,6 +276,13 @@ class Probe(Record):
     error: str
 
 
+def difficulty_of(probes: list[Probe]) -> Difficulty:
+    passed = sum(probe.passed for probe in probes)
+    if passed == len(probes):
+        return Difficulty.EASY
+    return Difficulty.MEDIUM if passed else Difficulty.HARD
+
+
 class Outcome(Record):
     """All that came of one candidate."""
 

@@ -21,6 +21,7 @@ from goldcall.schemas.items import (
     Probe,
     Reason,
     Reject,
+    difficulty_of,
     show_calls,
 )
 from goldcall.stages.checks.challenge import weigh
@@ -31,13 +32,6 @@ from goldcall.stages.checks.proof import Proof, execute
 from goldcall.stages.tracks import Track
 
 SCREENING_PROBES = 3
-
-
-def difficulty_of(probes: list[Probe]) -> Difficulty:
-    passed = sum(probe.passed for probe in probes)
-    if passed == len(probes):
-        return Difficulty.EASY
-    return Difficulty.MEDIUM if passed else Difficulty.HARD
 
 
 def _is_mixed(probes: list[Probe]) -> bool:

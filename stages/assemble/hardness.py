@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from goldcall.schemas.items import Difficulty, Item, Probe, Reason, Reject
+from goldcall.schemas.items import Difficulty, Item, Probe, Reason, Reject, difficulty_of
 from goldcall.schemas.records import Json
 from goldcall.schemas.reports import Harvest
 
@@ -33,16 +33,13 @@ def hardening(harvest: Harvest) -> Json:
         "aimed": len(aimed),
         "reached": sum(_reaches(item, item.difficulty) for item in aimed),
         "screened": len(screened),
-        "screened_reached_at_first": sum(_reaches(item, _level(first)) for item, first in screened),
+        "screened_reached_at_first": sum(
+            _reaches(item, difficulty_of(first)) for item, first in screened
+        ),
         "screened_reached": sum(_reaches(item, item.difficulty) for item, _ in screened),
         "hardened": len(hardened),
         "models": {model: _failures(model, fresh) for model in panel_of(harvest)},
     }
-
-
-def _level(probes: list[Probe]) -> Difficulty:
-    passes = [probe.passed for probe in probes]
-    return Difficulty.EASY if all(passes) else Difficulty.MEDIUM if any(passes) else Difficulty.HARD
 
 
 def _reaches(item: Item, level: Difficulty | None) -> bool:
