@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
 from babel.core import Locale, UnknownLocaleError, get_locale_identifier, parse_locale
@@ -78,13 +78,28 @@ class Limits(Record):
     )
     retries: int = Field(default=5, ge=0, le=20, description="Retries of a model call that fails.")
     model_seconds: float = Field(default=300, gt=0, description="Wait for one model call.")
+    live_servers: int = Field(default=8, ge=2, le=1024, description="Servers running at once.")
     start_seconds: float = Field(default=60, gt=0, description="Wait for a server to start.")
     call_seconds: float = Field(default=30, gt=0, description="Wait for one tool call.")
+
+
+class Registry(Record):
+    url: str | None = Field(default=None, description="An MCP Registry for `crawl` to list.")
+    start: list[str] = Field(
+        default=[], description="Which of its servers may be installed and started, as io.acme/*."
+    )
+    network: list[str] = Field(default=[], description="Which of those may use the network.")
+    private_addresses: bool = Field(
+        default=False, description="Whether its remote servers may be on a private network."
+    )
 
 
 class Config(Record):
     servers: Path | None = Field(
         default=None, description="An mcp.json. Left out, the default catalogue is used."
+    )
+    catalogue: Literal["default", "wide"] = Field(
+        default="default", description="The built-in servers to use where `servers` is left out."
     )
     requests: Path | None = Field(
         default=None, description="Real requests to label first: text, CSV, JSONL or Parquet."
@@ -164,6 +179,9 @@ class Config(Record):
     )
     notes: str = Field(
         default="", max_length=5000, description="What the card should add on how it was made."
+    )
+    registry: Registry = Field(
+        default=Registry(), description="What `crawl` takes from a registry."
     )
     limits: Limits = Field(default=Limits(), description="Budgets and timeouts.")
 

@@ -6,11 +6,32 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from goldcall.schemas.records import Json, Record, digest
 
 VIRTUAL_ROOT = "/workspace"
+
+Transport = Literal["stdio", "http", "sse"]
+Reached = Literal["listed", "installable", "starts", "has_tools", "trial_works"]
+
+
+class Sandbox(Record):
+    """What a sandboxed server gets beside its workspace and its own program."""
+
+    network: bool = False
+    read: list[str] = []
+    memory_mb: int = Field(default=2048, ge=64)
+    cpu_seconds: int = Field(default=600, ge=1)
+
+
+class OAuth(Record):
+    """All is optional: a server that takes new clients needs none of it."""
+
+    client_id: str | None = None
+    client_secret: str | None = None
+    scope: str | None = None
+    redirect_port: int = Field(default=0, ge=0, le=65535)
 
 
 class ServerOptions(Record):
@@ -29,12 +50,24 @@ class ServerOptions(Record):
     domain: str = ""
     licence: str = ""
     share_workspace: bool = False
+    sandbox: Sandbox | None = None
+    trials: str | None = None
+    needs: list[str] = []
+    package: str = ""
+    oauth: OAuth | None = None
+    public_only: bool = False
+
+    @field_validator("sandbox", "oauth", mode="before")
+    @classmethod
+    def _takes_a_switch(cls, given: object) -> object:
+        return ({} if given else None) if isinstance(given, bool) else given
 
 
 class ServerEntry(BaseModel):
     # Other clients add keys of their own to the same file.
     model_config = ConfigDict(extra="ignore", frozen=True, coerce_numbers_to_str=True)
 
+    type: Transport | None = None
     command: str | None = None
     args: list[str] = []
     env: dict[str, str] = {}
@@ -46,7 +79,9 @@ class ServerEntry(BaseModel):
     @model_validator(mode="after")
     def _has_one_transport(self) -> Self:
         if bool(self.command) == bool(self.url):
-            raise ValueError('give either "command" (stdio) or "url" (streamable HTTP)')
+            raise ValueError('give either "command" (stdio) or "url" (streamable HTTP or SSE)')
+        if self.url and self.goldcall.sandbox:
+            raise ValueError('a server behind "url" runs elsewhere, so it cannot have a sandbox')
         if self.url and (self.goldcall.workspace or self.goldcall.recipe):
             raise ValueError('a server behind "url" cannot use a workspace; give it "reset"')
         return self
@@ -73,8 +108,20 @@ class Server(Record):
         return f"{VIRTUAL_ROOT}/{self.slug}"
 
     @property
-    def has_workspace(self) -> bool:
+    def transport(self) -> Transport:
+        if not self.entry.url:
+            return "stdio"
+        return "sse" if self.entry.type == "sse" else "http"
+
+    @property
+    def has_seed(self) -> bool:
         return bool(self.options.workspace or self.options.recipe)
+
+    @property
+    def has_workspace(self) -> bool:
+        """A sandbox with no network gets an empty one: its state can be nowhere else."""
+        sandbox = self.options.sandbox
+        return self.has_seed or bool(sandbox and not sandbox.network)
 
     @property
     def resettable(self) -> bool:
@@ -82,7 +129,7 @@ class Server(Record):
 
     @property
     def context(self) -> str:
-        default = "The user's files are in ${workspace}." if self.has_workspace else ""
+        default = "The user's files are in ${workspace}." if self.has_seed else ""
         return (self.options.context or default).replace("${workspace}", self.root)
 
 
@@ -123,18 +170,34 @@ class Tool(Record):
 Tools = dict[str, Tool]
 
 
+class Trial(Record):
+    """What a real call to one tool showed. None is "not measured"."""
+
+    works: bool
+    detail: str = ""
+    writes: bool | None = None
+    repeats: bool | None = None
+
+
 class CrawledServer(Record):
     name: str
     status: Literal["ok", "failed", "skipped"]
     detail: str = ""
-    transport: Literal["stdio", "http"]
+    transport: Transport
     version: str = ""
     domain: str = ""
     licence: str = ""
     builtin: bool = False
     clock: Literal["frozen", "real"] = "real"
     isolation: Literal["proved", "untested", "leaks", "none"] = "none"
+    reached: Reached = "has_tools"
+    reason: str = ""
+    """Why it went no further down the funnel, in a word that can be counted."""
+    package: str = ""
+    fork_of: str = ""
+    sandboxed: bool = False
     tools: list[Tool] = []
+    trials: dict[str, Trial] | None = None
 
 
 class World(Record):

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from goldcall.runtime.files import suggestion, within_limits
 from goldcall.runtime.json_schema import child
 from goldcall.runtime.servers.clock import can_freeze
-from goldcall.runtime.servers.install import lacks_node
+from goldcall.runtime.servers.install import missing_programs
 from goldcall.runtime.servers.observers import (
     FOLDER_PARAMETER,
     name_words,
@@ -39,7 +39,7 @@ async def crawl_server(name: str, servers: Servers, world: World) -> CrawledServ
         "builtin": server.builtin,
         "clock": "frozen" if can_freeze(server) else "real",
     }
-    if lacks_node(server):
+    if missing_programs(server):
         return CrawledServer(**facts, status="skipped", detail="it needs Node.js and npm")
     notes = []
     try:

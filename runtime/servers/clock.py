@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from goldcall.runtime.folders import DATA
 from goldcall.schemas.servers import Server, World
 
+FROZEN_CLOCK = DATA / "frozen_clock"
 LIBRARY_PATTERNS = (
     "/usr/lib/*/faketime/libfaketime.so.1",
     "/usr/lib*/faketime/libfaketime.so.1",
@@ -40,7 +41,7 @@ def clock_env(server: Server, world: World) -> dict[str, str]:
             # Event loops time themselves by the monotonic clock, and hang if it stands still.
             "FAKETIME_DONT_FAKE_MONOTONIC": "1",
             "NO_FAKE_STAT": "1",
-            "PYTHONPATH": os.pathsep.join(filter(None, [own_path, str(DATA / "frozen_clock")])),
+            "PYTHONPATH": os.pathsep.join(filter(None, [own_path, str(FROZEN_CLOCK)])),
             # Its shared memory would be left behind by a server that is killed.
             "FAKETIME_DISABLE_SHM": "1",
         }

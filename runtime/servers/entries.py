@@ -16,7 +16,7 @@ from goldcall.schemas.servers import Server, ServerEntry
 DEFAULT_CATALOGUE = DATA / "catalogues" / "default" / "mcp.json"
 # The seed workspaces' dates lead up to this moment.
 CATALOGUE_NOW = datetime(2026, 3, 18, 10, 30, tzinfo=UTC)
-PATH_OPTIONS = ("workspace", "recipe", "install", "map")
+PATH_OPTIONS = ("workspace", "recipe", "install", "map", "trials")
 VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}")
 OWN_VARIABLES = ("workspace", "install")
 
@@ -65,7 +65,9 @@ def _check(server: Server, place: str) -> None:
                 f"{place}: goldcall.{option}: there is no {'folder' if folder else 'file'} {path}. "
                 "Give a path relative to this file."
             )
-    if server.has_workspace and not any("${workspace}" in text for text in _texts(server.entry)):
+    uses_workspace = any("${workspace}" in text for text in _texts(server.entry))
+    # A sandboxed server starts in its workspace.
+    if server.has_seed and not (uses_workspace or server.options.sandbox):
         raise InputError(
             f"{place}: has a workspace but never uses ${{workspace}}, so its tools would write to "
             'your real files. Put ${workspace} in its "args", "env" or "cwd".'

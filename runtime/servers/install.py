@@ -17,6 +17,13 @@ from goldcall.schemas.servers import Server
 
 LOCK_FILES = ("requirements.txt", "package.json", "package-lock.json")
 INSTALL_SECONDS = 900
+# The sandbox cannot write bytecode. A package may hold files that do not compile.
+_COMPILE = "import compileall, re; compileall.compile_dir('lib', quiet=2, rx=re.compile('/tests/'))"
+
+
+def npm_without_git() -> list[str]:
+    """A dependency from git can run code in spite of `--ignore-scripts`."""
+    return [f"--git={shutil.which('false')}"]
 
 
 def lock_files(server: Server) -> list[Path]:
@@ -26,9 +33,10 @@ def lock_files(server: Server) -> list[Path]:
     return [folder / name for name in LOCK_FILES if (folder / name).is_file()]
 
 
-def lacks_node(server: Server) -> bool:
+def missing_programs(server: Server) -> list[str]:
     needs_node = any(file.name == "package.json" for file in lock_files(server))
-    return needs_node and not (shutil.which("node") and shutil.which("npm"))
+    needed = [*(["node", "npm"] if needs_node else []), *server.options.needs]
+    return [name for name in needed if not shutil.which(name)]
 
 
 def install(server: Server, lifeline: Lifeline) -> Path:
@@ -46,14 +54,16 @@ def install(server: Server, lifeline: Lifeline) -> Path:
         target.mkdir()
         if locks[0].name == "requirements.txt":
             uv = find_uv_bin()
-            steps = [
-                [uv, "venv", "--python", sys.executable, "."],
-                [uv, "pip", "sync", "--python", "bin/python", "--compile-bytecode", str(locks[0])],
-            ]
+            sync = [uv, "pip", "sync", "--python", "bin/python", str(locks[0])]
+            steps = [[uv, "venv", "--python", sys.executable, "."], [*sync, "--compile-bytecode"]]
+            if server.options.sandbox:
+                # None of its code may run out here: a build would, and so would its own Python.
+                steps[1:] = [[*sync, "--no-build"], [sys.executable, "-I", "-c", _COMPILE]]
         else:
             for file in locks:
                 shutil.copyfile(file, target / file.name)
             steps = [["npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund"]]
+            steps[0] += npm_without_git() if server.options.sandbox else []
         for step in steps:
             run_step(step, target, {**os.environ, **lifeline.env}, INSTALL_SECONDS)
         (target / "installed").touch()

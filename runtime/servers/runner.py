@@ -15,8 +15,10 @@ from goldcall.runtime.servers import workspace
 from goldcall.runtime.servers.clock import can_freeze, clock_env
 from goldcall.runtime.servers.entries import expand
 from goldcall.runtime.servers.install import install, run_step
+from goldcall.runtime.servers.launch import Launch
 from goldcall.runtime.servers.observers import observe, observers
-from goldcall.runtime.servers.session import Launch, Session
+from goldcall.runtime.servers.sandbox import is_sandboxed
+from goldcall.runtime.servers.session import Session
 from goldcall.runtime.volatile import masked, shows_real_date
 from goldcall.schemas.config import Limits
 from goldcall.schemas.errors import InfrastructureFailure
@@ -63,10 +65,11 @@ class Runner:
     async def session(self, world: World) -> AsyncIterator[Session]:
         """A new process, or connection, on a new copy of the seed."""
         folder = Path(tempfile.mkdtemp(dir=self._lifeline.scratch))
+        seen = self.server.root if is_sandboxed(self.server) else str(folder / "workspace")
         launch = Launch(
             server=self.server,
             folder=folder,
-            variables={**self._variables, "workspace": str(folder / "workspace")},
+            variables={**self._variables, "workspace": seen},
             env=clock_env(self.server, world) | self._lifeline.env,
             limits=self._limits,
             secrets=self._secrets,

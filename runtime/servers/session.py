@@ -4,25 +4,18 @@ import asyncio
 import json
 import logging
 import re
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
-import httpx2
-from mcp import Client, StdioServerParameters
-from mcp.client.stdio import stdio_client
-from mcp.client.streamable_http import streamable_http_client
+from mcp import Client
 from mcp.shared.exceptions import ConnectionClosedError, MCPError, RequestTimeoutError
 
 from goldcall.runtime.prompts import shorten
-from goldcall.runtime.secrets import Secrets
-from goldcall.runtime.servers.entries import expand
-from goldcall.schemas.config import Limits
+from goldcall.runtime.servers.launch import Launch
+from goldcall.runtime.servers.transports import open_transport
 from goldcall.schemas.errors import InfrastructureFailure
 from goldcall.schemas.records import Json, digest, storable, to_json
-from goldcall.schemas.servers import Server
 
 MAX_RESULT_CHARACTERS = 200_000
 MAX_TOOLS = 10_000
@@ -40,21 +33,6 @@ _FROM_TRANSPORT = re.compile(
 )
 
 T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class Launch:
-    server: Server
-    folder: Path
-    """Scratch space of this one process: its stderr, and its workspace if it has one."""
-    variables: dict[str, str]
-    env: dict[str, str]
-    limits: Limits
-    secrets: Secrets
-
-    @property
-    def workspace(self) -> Path:
-        return self.folder / "workspace"
 
 
 def map_strings(value: Any, change: Callable[[str], str]) -> Any:
@@ -107,7 +85,7 @@ class Session:
 
         try:
             async with (
-                self._transport() as transport,
+                open_transport(self.launch) as transport,
                 Client(
                     transport, cache=None, validate_tool_results=False, message_handler=on_message
                 ) as client,
@@ -116,27 +94,6 @@ class Session:
                 await self._stop.wait()
         except Exception as error:
             self._error = error
-
-    @asynccontextmanager
-    async def _transport(self) -> AsyncIterator[Any]:
-        launch, entry = self.launch, self.launch.server.entry
-
-        def filled(value: Any) -> Any:
-            return map_strings(value, lambda text: expand(text, launch.variables))
-
-        if entry.url:
-            timeout = httpx2.Timeout(launch.limits.start_seconds, read=None)
-            async with httpx2.AsyncClient(headers=filled(entry.headers), timeout=timeout) as http:
-                yield streamable_http_client(filled(entry.url), http_client=http)
-            return
-        parameters = StdioServerParameters(
-            command=filled(entry.command),
-            args=filled(entry.args),
-            env=filled(entry.env | launch.env),
-            cwd=launch.server.folder / filled(entry.cwd or "."),
-        )
-        with (launch.folder / "stderr").open("w") as errors:
-            yield stdio_client(parameters, errlog=errors)
 
     def _failure(self, what: str) -> InfrastructureFailure:
         message = f"server {self.launch.server.name!r} {what}"
@@ -150,14 +107,14 @@ class Session:
         return InfrastructureFailure(self._outward(message))
 
     def _outward(self, text: str) -> str:
-        virtual = text.replace(str(self.launch.workspace), self.launch.server.root)
+        virtual = text.replace(self.launch.variables["workspace"], self.launch.server.root)
         return storable(self.launch.secrets.hide(virtual))
 
     def _inward(self, text: str) -> str:
         if not self.launch.server.has_workspace:
             return text
-        root = re.escape(self.launch.server.root)
-        return re.sub(rf"(?<![\w.]){root}(?![\w-])", lambda _: str(self.launch.workspace), text)
+        root, real = re.escape(self.launch.server.root), self.launch.variables["workspace"]
+        return re.sub(rf"(?<![\w.]){root}(?![\w-])", lambda _: real, text)
 
     async def _request(self, what: str, request: Awaitable[T]) -> T:
         """Lets through only an MCPError that the server itself answered with."""

@@ -121,12 +121,14 @@ def _describe(harvest: Harvest, splits: dict[str, list[Json]], config: Config) -
     items = harvest.items
     return {
         # Paths say nothing to a reader elsewhere, and can give away a user's name.
-        "config": config.model_dump(mode="json", exclude={"servers", "out", "requests"})
+        "config": config.model_dump(mode="json", exclude={"servers", "out", "requests", "registry"})
         | {"now": harvest.now.isoformat()},
         "models": harvest.served,
         "panel": panel_of(harvest),
         "qualifications": [each.model_dump() for each in harvest.qualifications],
-        "servers": [server.model_dump(exclude={"tools", "detail"}) for server in harvest.servers],
+        "servers": [
+            server.model_dump(exclude={"tools", "detail", "trials"}) for server in harvest.servers
+        ],
         "counts": {
             "items": len(items),
             "splits": {split: len(splits[split]) for split in sorted(splits)},
