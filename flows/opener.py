@@ -15,6 +15,7 @@ from goldcall.schemas.scenarios import ServerMap
 from goldcall.schemas.servers import CrawledServer
 from goldcall.stages.calibrate import Panel
 from goldcall.stages.checks.judge import Judge
+from goldcall.stages.checks.reach import servers_to_map
 from goldcall.stages.map import map_server
 from goldcall.stages.qualify import qualify_judge, qualify_refuter
 from goldcall.stages.synthesize import Writer
@@ -47,7 +48,8 @@ class Opener:
         """Maps with the scenarios of these tools, or of all."""
         line = await self.line()
         wanted = [s for s in self.crawled if any(only is None or t.id in only for t in s.tools)]
-        return await together(self._map(line, server, only) for server in wanted)
+        chosen = servers_to_map(wanted, self.shop.config)
+        return await together(self._map(line, server, only) for server in chosen)
 
     async def _map(
         self, line: Line, server: CrawledServer, draw: Collection[str] | None

@@ -13,7 +13,7 @@ from goldcall.runtime.ledger import open_ledger
 from goldcall.runtime.lifeline import lifeline
 from goldcall.runtime.prompts import shorten
 from goldcall.runtime.releases import latest_release
-from goldcall.runtime.servers.entries import read_servers
+from goldcall.runtime.servers.catalogues import servers_of
 from goldcall.runtime.servers.pool import open_servers
 from goldcall.schemas.config import Config
 from goldcall.schemas.errors import InfrastructureFailure, InputError
@@ -44,7 +44,7 @@ class Desk:
         builtin = {server.name for server in self.harvest.servers if server.builtin}
         # A user's own server may share its name with one in the catalogue.
         self.entries = [
-            e for e in read_servers(config.servers) if config.servers or e.name in builtin
+            e for e in servers_of(config.servers, "wide") if config.servers or e.name in builtin
         ]
 
     def _decisions(self) -> list[Decision]:

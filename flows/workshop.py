@@ -11,11 +11,12 @@ from goldcall.runtime.ledger import Ledger, open_ledger
 from goldcall.runtime.lifeline import Lifeline, lifeline
 from goldcall.runtime.models.client import Models, open_models
 from goldcall.runtime.releases import latest_release
-from goldcall.runtime.servers.entries import CATALOGUE_NOW, read_servers
+from goldcall.runtime.servers.catalogues import servers_of
+from goldcall.runtime.servers.entries import CATALOGUE_NOW
 from goldcall.runtime.servers.pool import Servers, open_servers
 from goldcall.schemas.config import Config
 from goldcall.schemas.servers import CrawledServer, Server, World
-from goldcall.stages.crawl import crawl_server
+from goldcall.stages.crawl import crawl_server, with_trials
 
 Say = Callable[[str], None]
 
@@ -35,7 +36,7 @@ class Workshop:
 @asynccontextmanager
 async def open_workshop(config: Config, say: Say, *, keep_ledger: bool) -> AsyncIterator[Workshop]:
     """Bad servers files, models and keys stop here, before anything slow has started."""
-    entries = read_servers(config.servers)
+    entries = servers_of(config.servers, config.catalogue)
     with lifeline() as life, open_ledger(config.out if keep_ledger else None) as ledger:
         async with (
             open_models(
@@ -63,9 +64,12 @@ def _world(config: Config, ledger: Ledger) -> World:
     return World(now=datetime.fromisoformat(local.isoformat()), timezone=config.timezone)
 
 
-async def crawl_all(servers: Servers, world: World, say: Say) -> list[CrawledServer]:
+async def crawl_all(
+    servers: Servers, world: World, say: Say, *, trials: bool = False
+) -> list[CrawledServer]:
     async def crawl(name: str) -> CrawledServer:
         server = await crawl_server(name, servers, world)
+        server = await with_trials(server, servers, world) if trials else server
         found = f"{len(server.tools)} tools" if server.status == "ok" else server.status
         say(f"{name}: {found}" + (f"; {server.detail}" if server.detail else ""))
         return server

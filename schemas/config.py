@@ -78,7 +78,7 @@ class Limits(Record):
     )
     retries: int = Field(default=5, ge=0, le=20, description="Retries of a model call that fails.")
     model_seconds: float = Field(default=300, gt=0, description="Wait for one model call.")
-    live_servers: int = Field(default=8, ge=2, le=1024, description="Servers running at once.")
+    live_servers: int = Field(default=12, ge=2, le=1024, description="Servers running at once.")
     start_seconds: float = Field(default=60, gt=0, description="Wait for a server to start.")
     call_seconds: float = Field(default=30, gt=0, description="Wait for one tool call.")
 

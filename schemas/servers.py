@@ -199,6 +199,10 @@ class CrawledServer(Record):
     tools: list[Tool] = []
     trials: dict[str, Trial] | None = None
 
+    @property
+    def tools_called(self) -> int | None:
+        return None if self.trials is None else sum(each.works for each in self.trials.values())
+
 
 class World(Record):
     """The clock and the workspace that an execution meets."""

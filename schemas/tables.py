@@ -46,6 +46,9 @@ TOOLS = pa.schema(
         *_texts("id", "server", "name", "description", "input_schema", "digest"),
         ("read_only", pa.bool_()),
         ("runnable", pa.bool_()),
+        ("look_alikes", _TEXTS),
+        *((name, pa.bool_()) for name in ("trial_works", "writes", "repeats")),
+        ("trial_detail", _TEXT),
     ]
 )
 SERVERS = pa.schema(
@@ -53,6 +56,9 @@ SERVERS = pa.schema(
         *_texts("name", "status", "detail", "transport", "version", "domain", "licence"),
         *_texts("clock", "isolation"),
         ("tools", pa.int32()),
+        *_texts("reached", "reason", "package", "fork_of"),
+        ("sandboxed", pa.bool_()),
+        ("tools_called", pa.int32()),
     ]
 )
 SCENARIOS = pa.schema(

@@ -6,6 +6,7 @@ from goldcall.schemas.records import to_json
 from goldcall.schemas.reports import Account
 from goldcall.schemas.servers import CrawledServer
 from goldcall.stages.checks.judge import tool_card
+from goldcall.stages.checks.reach import servers_to_map, tools_to_map
 
 # Assumptions about a capable model. The estimate prints that it is rough.
 CANDIDATES_PER_ITEM = 1.5
@@ -18,7 +19,7 @@ JUDGE_CASES, REFUTER_CASES, SURVEY_TURNS, SCREENING_PROBES = 18, 7, 3, 3
 def estimate(
     crawled: list[CrawledServer], unmapped: set[str], models: Models, config: Config
 ) -> list[Account]:
-    running = [server for server in crawled if server.tools]
+    running = servers_to_map(crawled, config)
     if not running:
         return []
     sizes = [len(to_json([tool_card(t) for t in server.tools])) // 4 for server in running]
@@ -27,7 +28,8 @@ def estimate(
     above_easy = 1 - config.difficulty.get("easy", 0) / sum(config.difficulty.values())  # type: ignore[call-overload]
     screened = config.items * above_easy * min(1, config.limits.hardening_rounds)
     candidates = config.items * CANDIDATES_PER_ITEM + screened * HARDENED_SHARE
-    maps = sum(min(len(s.tools), config.items) for s in running if s.name in unmapped)
+    most = tools_to_map(len(running), config)
+    maps = sum(min(len(s.tools), most) for s in running if s.name in unmapped)
 
     work: dict[tuple[str, str], list[tuple[float, float, int]]] = {}
 

@@ -10,6 +10,7 @@ from goldcall.schemas.items import Item, Kind, Reject
 from goldcall.schemas.records import fraction
 from goldcall.schemas.reports import Harvest, Stop
 from goldcall.schemas.scenarios import FROM_FILE, Cell, Scenario, ServerMap
+from goldcall.schemas.servers import Tool
 
 # A last round may aim at one gap, and one failure does not show that nothing more can be made.
 PATIENCE = 8
@@ -38,6 +39,11 @@ def _load(tried: list[Key], made: list[Key]) -> Counter[Key]:
     for key, tries in Counter(tried).items():
         load[key] += max(0, tries - 4 * load[key] - 1)
     return load
+
+
+def _settings(tools: list[Tool]) -> set[str]:
+    """A parameter that all of a server's tools require, such as its path, is no choice."""
+    return set.intersection(*(set(tool.required) for tool in tools)) if tools[2:] else set()
 
 
 class Grid:
@@ -71,6 +77,7 @@ class Grid:
             if (r.stage, r.reason) == ("rebuild", "needs_review") and not has_judge
         }
         self._maps = {each.server: each for each in maps}
+        self._settings = {server.name: _settings(server.tools) for server in start.servers}
         self._scenarios: dict[Kind, list[Scenario]] = {kind: [] for kind in Kind}
         for server_map in maps:
             for scenario in server_map.scenarios:
@@ -111,9 +118,7 @@ class Grid:
         return kinds
 
     def _has_one_answer(self, scenario: Scenario) -> bool:
-        """A parameter that all of a server's tools require, such as its path, is no choice."""
-        tools = [tool for tool in self._tools.values() if tool.server == scenario.server]
-        settings = set.intersection(*(set(t.required) for t in tools)) if tools[2:] else set()
+        settings = self._settings[scenario.server]
         calls = scenario.type in ("trigger", "other_tool")
         return calls and not self._tools[scenario.answer_tool_id].parameters.keys() - settings
 

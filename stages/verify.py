@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from goldcall.runtime.concurrency import together
-from goldcall.runtime.servers.entries import read_servers
+from goldcall.runtime.servers.catalogues import servers_of
 from goldcall.runtime.servers.pool import Servers
 from goldcall.schemas.datasets import Dataset, StoredCall, StoredItem
 from goldcall.schemas.errors import InfrastructureFailure, InputError
@@ -40,7 +40,7 @@ def servers_for(dataset: Dataset, servers_file: Path | None) -> list[Server]:
     """A release's own commands are never run unless the user points at them."""
     named = {call.server for item in dataset.items for call in item.gold}
     named |= {tool.rpartition("/")[0] for item in dataset.items for tool in item.mounted}
-    entries = read_servers(servers_file)
+    entries = servers_of(servers_file, "wide" if dataset.release else "default")
     if dataset.release and not servers_file:
         builtin = {s["name"] for s in dataset.manifest.get("servers", []) if s.get("builtin")}
         if foreign := sorted(named - (builtin & {entry.name for entry in entries})):

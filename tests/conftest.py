@@ -7,6 +7,7 @@ from doubles.setups import crawled
 
 from goldcall.runtime.lifeline import lifeline
 from goldcall.runtime.servers.clock import faketime_library
+from goldcall.runtime.servers.sandbox import why_no_sandbox
 
 
 @pytest.fixture(scope="session")
@@ -59,3 +60,23 @@ def pytest_configure():
     # A developer's own Prefect server must not receive test runs.
     os.environ["PREFECT_API_URL"] = ""
     os.environ["PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL"] = "CRITICAL"
+
+
+@pytest.fixture
+def with_sandbox():
+    if reason := why_no_sandbox():
+        pytest.skip(reason)
+
+
+@pytest.fixture
+def without_sandbox(tmp_path_factory, monkeypatch):
+    """A bwrap that fails as it does in a container that forbids it."""
+    program = tmp_path_factory.mktemp("bin") / "bwrap"
+    program.write_text("#!/bin/sh\necho 'No permissions to create new namespace' >&2\nexit 1\n")
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{program.parent}{os.pathsep}{os.environ['PATH']}")
+    # Set, so that what --allow-unsandboxed leaves is taken back too.
+    monkeypatch.setenv("GOLDCALL_ALLOW_UNSANDBOXED", "")
+    why_no_sandbox.cache_clear()
+    yield
+    why_no_sandbox.cache_clear()

@@ -11,7 +11,9 @@ from goldcall.runtime.lifeline import Lifeline
 from goldcall.runtime.secrets import Secrets
 from goldcall.runtime.servers.clock import can_freeze
 from goldcall.runtime.servers.entries import secret_values
+from goldcall.runtime.servers.room import Room
 from goldcall.runtime.servers.runner import Runner
+from goldcall.runtime.servers.sandbox import require_sandbox
 from goldcall.schemas.config import Limits
 from goldcall.schemas.errors import InfrastructureFailure
 from goldcall.schemas.items import Call
@@ -34,7 +36,9 @@ class Servers:
         self, servers: list[Server], limits: Limits, ledger: Ledger, lifeline: Lifeline
     ) -> None:
         secrets = Secrets(value for server in servers for value in secret_values(server))
-        self.runners = {s.name: Runner(s, limits, lifeline, secrets) for s in servers}
+        require_sandbox(servers)
+        self.room = Room(limits.live_servers)
+        self.runners = {s.name: Runner(s, limits, lifeline, secrets, self.room) for s in servers}
         self.tools: Tools = {}
         self.slots = asyncio.Semaphore(max(2, os.cpu_count() or 1) * 2)
         self._ledger, self._period = ledger, str(datetime.now(UTC).date())

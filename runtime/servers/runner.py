@@ -17,6 +17,7 @@ from goldcall.runtime.servers.entries import expand
 from goldcall.runtime.servers.install import install, run_step
 from goldcall.runtime.servers.launch import Launch
 from goldcall.runtime.servers.observers import observe, observers
+from goldcall.runtime.servers.room import Reader, Room
 from goldcall.runtime.servers.sandbox import is_sandboxed
 from goldcall.runtime.servers.session import Session
 from goldcall.runtime.volatile import masked, shows_real_date
@@ -26,20 +27,19 @@ from goldcall.schemas.items import Call
 from goldcall.schemas.records import digest
 from goldcall.schemas.servers import Result, Run, Server, Tool, World
 
-READERS_KEPT = 3
 FILES_LISTED = 60
 
 
 class Runner:
     def __init__(
-        self, server: Server, limits: Limits, lifeline: Lifeline, secrets: Secrets
+        self, server: Server, limits: Limits, lifeline: Lifeline, secrets: Secrets, room: Room
     ) -> None:
         self.server = server
         self.tools: list[Tool] = []
         self._limits, self._lifeline, self._secrets = limits, lifeline, secrets
         self._seed = lifeline.scratch / "seeds" / server.slug
         self._variables: dict[str, str] = {}
-        self._readers: dict[tuple[World, int], tuple[Session, str, AsyncExitStack]] = {}
+        self._room = room
         self._reading = asyncio.Lock()
         # Without a workspace all sessions share one state, so they take turns.
         self._shared_state = nullcontext() if server.has_workspace else asyncio.Lock()
@@ -76,6 +76,7 @@ class Runner:
         )
         async with AsyncExitStack() as stack:
             stack.callback(shutil.rmtree, folder, ignore_errors=True)
+            await stack.enter_async_context(self._room.places())
             if self.server.has_workspace:
                 await asyncio.to_thread(workspace.fresh_copy, self._seed, launch.workspace, world)
             session = Session(launch)
@@ -92,7 +93,7 @@ class Runner:
                 self._needs_reset = True
                 await self._drop_readers_of_shared_state()
                 async with self.session(world) as session:
-                    run = await self._write(session, calls)
+                    run = await self.watch(session, calls)
         return Run(results=[self._with_clock(each, world) for each in run.results], state=run.state)
 
     def _with_clock(self, result: Result, world: World) -> Result:
@@ -125,7 +126,7 @@ class Runner:
             return ""
         return await asyncio.to_thread(workspace.state_of, session.launch.workspace)
 
-    async def _call(self, session: Session, call: Call) -> Result:
+    async def call(self, session: Session, call: Call) -> Result:
         if rate := self.server.options.calls_per_minute:
             start = max(self._next_call, time.monotonic())
             self._next_call = start + 60 / rate
@@ -137,22 +138,21 @@ class Runner:
         # Each trial has its own process, so that what differs between processes shows.
         key = (world, trial)
         async with self._reading:
-            if key in self._readers:
-                session, files, stack = self._readers.pop(key)
+            if reader := self._room.take(self.server.name, key):
+                session, files, stack = reader.session, reader.files, reader.stack
             else:
-                if len(self._readers) >= READERS_KEPT:
-                    await self._readers.pop(next(iter(self._readers)))[2].aclose()
-                stack = AsyncExitStack()
-                session = await stack.enter_async_context(self.session(world))
-                files = await self.files(session)
+                async with AsyncExitStack() as starting:
+                    session = await starting.enter_async_context(self.session(world))
+                    files, stack = await self.files(session), starting.pop_all()
             async with stack:
-                results = [await self._call(session, call) for call in calls]
+                results = [await self.call(session, call) for call in calls]
                 # A tool that claims to only read may be wrong; then its server is not kept.
                 if await self.files(session) == files:
-                    self._readers[key] = (session, files, stack.pop_all())
+                    self._room.keep(self.server.name, key, Reader(session, files, stack.pop_all()))
         return Run(results=results, state="")
 
-    async def _write(self, session: Session, calls: list[Call]) -> Run:
+    async def watch(self, session: Session, calls: list[Call]) -> Run:
+        """Make the calls, and see which of them change the server's state."""
         reads = observers(self.tools, calls, self.server.root)
 
         async def look() -> dict[str, str]:
@@ -164,7 +164,7 @@ class Runner:
         start = files = await self.files(session)
         results = []
         for call in calls:
-            result = await self._call(session, call)
+            result = await self.call(session, call)
             files_after, seen_after = await self.files(session), await look()
             shown = any(seen.get(n) != seen_after.get(n) for n in {*seen, *seen_after} - unsteady)
             results.append(result.model_copy(update={"changed": files_after != files or shown}))
@@ -175,5 +175,4 @@ class Runner:
         return Run(results=results, state=files if files != start else digest(steady))
 
     async def close(self) -> None:
-        while self._readers:
-            await self._readers.popitem()[1][2].aclose()
+        await self._room.dismiss(self.server.name)

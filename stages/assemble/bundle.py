@@ -28,7 +28,8 @@ def write_servers(folder: Path, servers: list[Server]) -> None:
 def _bundled(server: Server, folder: Path) -> Json:
     entry = server.entry.model_dump(exclude_defaults=True)
     options = entry.setdefault("goldcall", {})
-    options.pop("map", None)
+    for unneeded in ("map", "trials"):
+        options.pop(unneeded, None)
     home = folder / server.slug
     for lock in lock_files(server):
         home.mkdir(exist_ok=True)
@@ -87,6 +88,10 @@ def _portable(entry: Json, server: Server) -> Json:
         entry["cwd"] = variable("cwd")
     if "args" in entry:
         entry["args"] = safe_arguments(entry["args"], "args")
+    if (oauth := entry["goldcall"].get("oauth")) and "client_secret" in oauth:
+        oauth["client_secret"] = safe(oauth["client_secret"], _NO_VALUE, "client_secret")
+    if (sandbox := entry["goldcall"].get("sandbox")) and "read" in sandbox:
+        sandbox["read"] = safe_arguments(sandbox["read"], "read")
     if reset := server.options.reset:
         first, *rest = safe_arguments(reset, "reset")
         first = program(reset[0], "reset", 1) if _is_local(reset[0]) else first

@@ -13,7 +13,8 @@ from goldcall.schemas.config import Config
 from goldcall.schemas.items import Call, Item, Probe
 from goldcall.schemas.records import Json, fraction, to_json
 from goldcall.schemas.reports import Harvest
-from goldcall.schemas.servers import CrawledServer
+from goldcall.schemas.servers import CrawledServer, Trial
+from goldcall.stages.checks.neighbours import look_alikes
 from goldcall.stages.tracks import Track
 
 
@@ -47,12 +48,22 @@ def probe_row(probe: Probe) -> Json:
 
 
 def tool_rows(servers: list[CrawledServer]) -> list[Json]:
+    alike = look_alikes([tool for server in servers for tool in server.tools])
     return [
         tool.model_dump()
         | {"id": tool.id, "digest": tool.digest, "input_schema": to_json(tool.input_schema)}
+        | {"look_alikes": alike.get(tool.id, [])}
+        | _trial_columns((server.trials or {}).get(tool.name))
         for server in servers
         for tool in server.tools
     ]
+
+
+def _trial_columns(trial: Trial | None) -> Json:
+    if trial is None:
+        return {}
+    measured = {"writes": trial.writes, "repeats": trial.repeats}
+    return {"trial_works": trial.works, "trial_detail": trial.detail, **measured}
 
 
 def write_table(path: Path, rows: list[Json], schema: Any) -> None:
@@ -62,7 +73,11 @@ def write_table(path: Path, rows: list[Json], schema: Any) -> None:
 
 
 def write_crawl(folder: Path, servers: list[CrawledServer]) -> None:
-    rows = [server.model_dump() | {"tools": len(server.tools)} for server in servers]
+    rows = [
+        server.model_dump(exclude={"tools", "trials"})
+        | {"tools": len(server.tools), "tools_called": server.tools_called}
+        for server in servers
+    ]
     write_table(folder / "servers.parquet", rows, tables.SERVERS)
     write_table(folder / "tools.parquet", tool_rows(servers), tables.TOOLS)
 

@@ -7,6 +7,7 @@ from goldcall.runtime.servers.pool import Servers
 from goldcall.schemas.config import Config
 from goldcall.schemas.scenarios import Scenario, ServerMap
 from goldcall.schemas.servers import CrawledServer, World
+from goldcall.stages.checks.reach import tools_to_map
 from goldcall.stages.map.drawn import draw_scenarios
 from goldcall.stages.map.survey import survey
 from goldcall.stages.map.written import is_extended, read_scenarios
@@ -38,8 +39,9 @@ async def map_server(
         gone = {s.tool for s in earlier} - {tool.name for tool in crawled.tools}
         look_alikes, scenarios = read_scenarios(server, crawled.tools, gone)
     if not server.options.map or (has_judge and is_extended(server)):
+        most = tools_to_map(len({tool.server for tool in servers.tools.values()}), config)
         alike, drawn = await draw_scenarios(
-            server, crawled.tools, live, models, config, earlier, draw
+            server, crawled.tools, live, models, config, earlier, draw, most
         )
         written = {each.id for each in scenarios}
         look_alikes = alike | look_alikes

@@ -14,7 +14,6 @@ from goldcall.stages.checks.judge import tool_card
 from goldcall.stages.checks.neighbours import LOOK_ALIKE, likeness, nearest
 
 NEIGHBOURS_SHOWN = 31
-FEWEST_MAPPED = 8
 PER_TYPE = 6
 TRIES = 2
 
@@ -54,6 +53,7 @@ async def draw_scenarios(
     config: Config,
     earlier: Sequence[Scenario],
     only: Collection[str] | None,
+    most: int,
 ) -> tuple[dict[str, list[str]], list[Scenario]]:
     async def draw(tool: Tool) -> ToolMap | None:
         neighbours = nearest(tool, tools)[:NEIGHBOURS_SHOWN]
@@ -81,9 +81,8 @@ async def draw_scenarios(
     ]
     known = {scenario.tool for scenario in scenarios}
     runnable = [t for t in tools if t.runnable and (only is None or t.id in only)]
-    # A small build of a large server could never reach every tool.
     runnable.sort(key=lambda tool: fraction(config.seed, tool.id))
-    chosen = [t for t in runnable[: max(config.items, FEWEST_MAPPED)] if t.name not in known]
+    chosen = [t for t in runnable[:most] if t.name not in known]
     for tool, drawn in zip(chosen, await together(map(draw, chosen)), strict=True):
         scenarios += _scenarios(tool, drawn, tools, config.writer) if drawn else []
     named = {each.tool: each.look_alikes for each in (*earlier, *scenarios) if each.tool in by_name}

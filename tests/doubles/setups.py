@@ -58,3 +58,11 @@ def asking(request, tools, context="The repository's path is /workspace/git."):
     return Situation(
         request=request, context=context, now=CATALOGUE_NOW, timezone="UTC", mounted=list(tools)
     )
+
+
+def nosy(sandbox=None, **options):
+    script = str(HERE / "nosy_server.py")
+    if sandbox is not None:
+        options["sandbox"] = {"read": [script], **sandbox}
+    entry = {"command": sys.executable, "args": ["-S", script], "goldcall": options}
+    return entry | ({"cwd": "${workspace}"} if "workspace" in options else {})

@@ -1,0 +1,138 @@
+"""Crawl: take each server down the funnel, from its entry to a call that works."""
+
+from goldcall.runtime.files import suggestion, within_limits
+from goldcall.runtime.json_schema import child as child
+from goldcall.runtime.servers.clock import can_freeze
+from goldcall.runtime.servers.install import missing_programs
+from goldcall.runtime.servers.observers import FOLDER_PARAMETER as FOLDER_PARAMETER
+from goldcall.runtime.servers.observers import name_words as name_words
+from goldcall.runtime.servers.observers import observe as observe
+from goldcall.runtime.servers.observers import observers as observers
+from goldcall.runtime.servers.pool import Servers
+from goldcall.runtime.servers.runner import Runner as Runner
+from goldcall.runtime.servers.sandbox import is_sandboxed
+from goldcall.schemas.errors import InfrastructureFailure
+from goldcall.schemas.errors import InputError as InputError
+from goldcall.schemas.items import Call as Call
+from goldcall.schemas.records import Json, digest
+from goldcall.schemas.servers import CrawledServer, Reached, Server, Tool, World
+from goldcall.stages.crawl.isolation import probe_isolation
+from goldcall.stages.crawl.trials import try_tools
+
+DROPS = {"listed": "install_failed", "installable": "start_failed", "starts": "no_tools"}
+
+
+async def crawl_server(name: str, servers: Servers, world: World) -> CrawledServer:
+    """Never raises for a server's own failure, so that a build goes on with the others."""
+    runner = servers.runners[name]
+    server = runner.server
+    facts: Json = {
+        "name": name,
+        "transport": server.transport,
+        "domain": server.options.domain or name,
+        "licence": server.options.licence,
+        "package": server.options.package,
+        "builtin": server.builtin,
+        "sandboxed": is_sandboxed(server),
+        "clock": "frozen" if can_freeze(server) else "real",
+    }
+    if missing := missing_programs(server):
+        detail = f"it needs {' and '.join(missing)}"
+        return CrawledServer(
+            **facts, status="skipped", reached="listed", reason="needs_program", detail=detail
+        )
+    notes = []
+    # An empty workspace holds a stranger's state only while the sandbox does.
+    is_held = is_sandboxed(server) or server.has_seed or server.builtin or server.options.reset
+    resettable = server.resettable and bool(is_held)
+    reached: Reached = "listed"
+    try:
+        async with servers.slots:
+            await runner.prepare()
+            reached = "installable"
+            await runner.reset()
+            async with runner.session(world) as session:
+                reached = "starts"
+                seed_state = await runner.files(session)
+                listed = await session.list_tools()
+                version = session.version
+                if session.printed_junk:
+                    notes.append("it prints text that is not MCP on stdout, which is ignored")
+            if not (tools := _tools(server, listed, resettable=resettable)):
+                raise InfrastructureFailure(f"server {name!r} has no tools")
+            isolation = await probe_isolation(runner, tools, world) if resettable else "none"
+    except InfrastructureFailure as error:
+        return CrawledServer(
+            **facts, status="failed", reached=reached, reason=DROPS[reached], detail=str(error)
+        )
+    names = [tool.name for tool in tools]
+    # No reason to stop: the tool may be gone, and a wrong name only lets fewer tools run.
+    notes += [
+        f"goldcall.{key} names {name!r}, which is not one of its tools. {suggestion(name, names)}"
+        for key in ("read_only", "allow")
+        for name in getattr(server.options, key)
+        if name not in names
+    ]
+    if server.options.sandbox and not is_sandboxed(server):
+        notes.append("it ran in no sandbox")
+    if isolation == "leaks":
+        tools = _tools(server, listed, resettable=False)
+        notes.append("a test write outlived its reset, so it keeps state somewhere else")
+    if barred := [tool.name for tool in tools if not tool.runnable]:
+        notes.append(
+            f"{', '.join(barred[:8])}{' and more' if len(barred) > 8 else ''} may write, so they "
+            'only distract. To let them run, give the server\'s "goldcall" key a "workspace" or a '
+            '"reset" command, or list them under "read_only" or "allow"'
+        )
+    servers.register(name, tools, digest(version, seed_state, tools))
+    return CrawledServer(
+        **facts,
+        status="ok",
+        detail="; ".join(notes),
+        version=version,
+        isolation=isolation,
+        tools=tools,
+    )
+
+
+async def with_trials(crawled: CrawledServer, servers: Servers, world: World) -> CrawledServer:
+    """The funnel's last step."""
+    if crawled.status != "ok":
+        return crawled
+    runner = servers.runners[crawled.name]
+    try:
+        async with servers.slots:
+            trials = await try_tools(runner, world)
+    except InfrastructureFailure as error:
+        return crawled.model_copy(update={"reason": "trial_failed", "detail": str(error)})
+    notes = [crawled.detail] if crawled.detail else []
+    if wrong := [
+        tool.name for tool in crawled.tools if tool.read_only and trials[tool.name].writes
+    ]:
+        notes.append(f"{', '.join(wrong)} wrote, though marked as read-only")
+    works = any(trial.works for trial in trials.values())
+    failed = "trial_failed" if any(t.repeatable for t in crawled.tools) else "no_safe_trial"
+    funnel = {"reached": "trial_works"} if works else {"reason": failed}
+    return crawled.model_copy(update={**funnel, "trials": trials, "detail": "; ".join(notes)})
+
+
+def _tools(server: Server, listed: list[Json], *, resettable: bool) -> list[Tool]:
+    options = server.options
+    by_name = {each["name"]: each for each in listed if within_limits(each)}
+    tools = []
+    for name, each in by_name.items():
+        hint = each.get("annotations", {}).get("read_only_hint")
+        read_only = True if name in options.read_only else hint
+        repeatable = resettable or bool(read_only)
+        tools.append(
+            Tool(
+                server=server.name,
+                name=name,
+                description=each.get("description", ""),
+                input_schema=each["input_schema"],
+                read_only=read_only,
+                repeatable=repeatable,
+                runnable=repeatable or name in options.allow,
+            )
+        )
+    return tools

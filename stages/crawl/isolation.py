@@ -1,0 +1,52 @@
+"""Test that what one execution writes is gone for the next."""
+
+import os
+from typing import Literal
+
+from goldcall.runtime.servers.observers import name_words, observe, observers
+from goldcall.runtime.servers.runner import Runner
+from goldcall.schemas.errors import InfrastructureFailure, InputError
+from goldcall.schemas.servers import Tool, World
+from goldcall.stages.crawl.samples import sample_call
+
+Isolation = Literal["proved", "untested", "leaks", "none"]
+# If state does leak, the test must only have added to it.
+ADDING = {"create", "add", "append", "save", "insert", "write"}
+MAX_TRIAL_WRITES = 4
+
+
+async def probe_isolation(runner: Runner, tools: list[Tool], world: World) -> Isolation:
+    """Write a marker, reset, and look for it."""
+    root, marker = runner.server.root, f"goldcall_{os.urandom(4).hex()}"
+    adding = [t for t in tools if not t.read_only and ADDING & set(name_words(t.name).split())]
+    writes = [sample_call(tool, marker, root) for tool in adding[:MAX_TRIAL_WRITES]]
+    if not writes:
+        return "untested"
+    reads = observers(tools, writes, root)
+    try:
+        async with runner.session(world) as session:
+            # A read may echo the marker that it is asked for, so it is compared with itself.
+            before, files = await observe(session, reads), await runner.files(session)
+            for write in writes:
+                await session.call(write.tool, write.arguments)
+            after, files_changed = (
+                await observe(session, reads),
+                await runner.files(session) != files,
+            )
+        await runner.reset(force=True)
+        async with runner.session(world) as session:
+            fresh, fresh_files = await observe(session, reads), await runner.files(session)
+    except (InfrastructureFailure, InputError):
+        await runner.reset(force=True)
+        return "untested"
+
+    def shows_marker(seen: dict[str, str]) -> bool:
+        return any(
+            text.count(marker) > before.get(name, "").count(marker) for name, text in seen.items()
+        )
+
+    if shows_marker(fresh):
+        return "leaks"
+    return (
+        "proved" if shows_marker(after) or (files_changed and fresh_files == files) else "untested"
+    )

@@ -1,0 +1,159 @@
+"""Call each tool for real, and see whether it works, writes, and repeats its answer."""
+
+import re
+from collections.abc import Iterable
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+from typing import Any
+
+from goldcall.runtime.files import parse_as, read_yaml
+from goldcall.runtime.prompts import shorten
+from goldcall.runtime.servers.observers import is_write
+from goldcall.runtime.servers.runner import Runner
+from goldcall.runtime.servers.session import Session, map_strings
+from goldcall.schemas.errors import InfrastructureFailure
+from goldcall.schemas.items import Call
+from goldcall.schemas.servers import Result, Tool, Trial, World
+from goldcall.schemas.trials import TrialsFile, WrittenTrial
+from goldcall.stages.checks.results import error_in, parsed
+from goldcall.stages.crawl.samples import sample_call
+
+MAX_SAMPLED = 200
+FAILURES_TO_GIVE_UP = 3
+DETAIL_CHARACTERS = 300
+_EARLIER = re.compile(r"\$\{(\d+)(?:~(.+?)|((?:\.[^.}]+)*))\}")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    result: Result
+    error: str | None
+    fresh: bool
+    """Whether it met a new process."""
+
+
+def planned_trials(runner: Runner) -> dict[str, WrittenTrial]:
+    """Those of the server's trials file, or else calls made from the schemas, reads first."""
+    server = runner.server
+    # A write that cannot be undone is made only for an item, and only once.
+    tools = {tool.name: tool for tool in runner.tools if tool.repeatable}
+    if server.options.trials:
+        path = server.folder / server.options.trials
+        written = parse_as(TrialsFile, read_yaml(path), path).tools
+        return {
+            name: trial
+            for name, trial in written.items()
+            if {name, *(first for first, _ in trial.after)} <= tools.keys()
+        }
+    return {
+        tool.name: WrittenTrial(arguments=sample_call(tool, "trial", server.root).arguments)
+        for tool in sorted(tools.values(), key=is_write)[:MAX_SAMPLED]
+    }
+
+
+async def try_tools(runner: Runner, world: World) -> dict[str, Trial]:
+    planned = planned_trials(runner)
+    first = await run_trials(runner, {n: t for n, t in planned.items() if not t.skip}, world)
+    # The same calls again, with new processes at the same places.
+    worked = {name: planned[name] for name, outcome in first.items() if not outcome.error}
+    second = await run_trials(runner, worked, world, _restarts(first))
+    await runner.reset(force=True)
+
+    def trial(tool: Tool) -> Trial:
+        if not (outcome := first.get(tool.name)):
+            unplanned = "it has no trial call" if tool.repeatable else "it may write for good"
+            skipped = planned[tool.name].skip if tool.name in planned else unplanned
+            return Trial(works=False, detail=f"not tried: {skipped or 'the server kept failing'}")
+        if outcome.error:
+            return Trial(works=False, detail=shorten(outcome.error, DETAIL_CHARACTERS))
+        again, result = second.get(tool.name), outcome.result
+        return Trial(
+            works=True,
+            # It may have written to its memory, where no other tool shows it.
+            writes=True if result.changed else None if is_write(tool) else False,
+            repeats=again.result.text == result.text if again and not again.error else None,
+        )
+
+    return {tool.name: trial(tool) for tool in runner.tools}
+
+
+def _restarts(outcomes: dict[str, Outcome]) -> set[str]:
+    restarts, pending = set(), False
+    for name, outcome in outcomes.items():
+        pending |= outcome.fresh
+        if pending and not outcome.error:
+            restarts.add(name)
+            pending = False
+    return restarts
+
+
+async def run_trials(
+    runner: Runner, trials: dict[str, WrittenTrial], world: World, restarts: Iterable[str] = ()
+) -> dict[str, Outcome]:
+    """Starting a server takes far longer than a call, so trials share one while that works."""
+    tools = {tool.name: tool for tool in runner.tools}
+    outcomes: dict[str, Outcome] = {}
+    session: Session | None = None
+    touched, failures = False, 0
+    async with AsyncExitStack() as stack:
+        for name, trial in trials.items():
+            for fresh in [True] if session is None or name in restarts else [False, True]:
+                try:
+                    if fresh or session is None:
+                        await stack.aclose()
+                        await runner.reset(force=touched)
+                        session = await stack.enter_async_context(runner.session(world))
+                        touched = False
+                    result, error = await _run(runner, session, tools[name], trial)
+                except InfrastructureFailure as failure:
+                    result, error = Result(text="", is_error=True), str(failure)
+                    outcomes[name], session = Outcome(result, error, fresh), None
+                    failures += 1
+                    break
+                outcomes[name] = Outcome(result, error, fresh)
+                in_vain = error or (is_write(tools[name]) and not result.changed)
+                # What an earlier trial wrote may be to blame.
+                retry = in_vain and touched
+                touched |= result.changed or bool(trial.after)
+                if not retry:
+                    break
+            if failures >= FAILURES_TO_GIVE_UP:
+                break
+    return outcomes
+
+
+async def _run(
+    runner: Runner, session: Session, tool: Tool, trial: WrittenTrial
+) -> tuple[Result, str | None]:
+    earlier: list[str] = []
+
+    def call_of(name: str, arguments: Any) -> Call:
+        filled = map_strings(arguments, lambda text: _filled(text, runner.server.root, earlier))
+        return Call(server=tool.server, tool=name, arguments=filled)
+
+    try:
+        for name, arguments in trial.after:
+            result = await runner.call(session, call := call_of(name, arguments))
+            if error := error_in(result, call):
+                return result, f"{name}, which comes first, failed: {error}"
+            earlier.append(result.text)
+        call = call_of(tool.name, trial.arguments)
+    except (LookupError, TypeError, ValueError, re.error) as error:
+        return Result(text="", is_error=True), f"an earlier result lacks a value: {error!r}"
+    result = (await runner.watch(session, [call])).results[0]
+    return result, error_in(result, call)
+
+
+def _filled(text: str, root: str, earlier: list[str]) -> Any:
+    def value(reference: re.Match[str]) -> Any:
+        result = earlier[int(reference[1]) - 1]
+        if reference[2]:
+            return re.findall(reference[2], result)[0]
+        found = parsed(result)
+        for key in reference[3].split(".")[1:]:
+            found = found[int(key) if isinstance(found, list) else key]
+        return found
+
+    if (whole := _EARLIER.match(text)) and whole.end() == len(text):
+        return value(whole)
+    return _EARLIER.sub(lambda each: str(value(each)), text.replace("${workspace}", root))
