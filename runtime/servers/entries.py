@@ -7,51 +7,56 @@ from itertools import pairwise
 from pathlib import Path
 from urllib.parse import parse_qsl
 
-from goldcall.runtime.files import parse_as, parse_json, read_text
 from goldcall.runtime.folders import DATA
 from goldcall.runtime.secrets import SECRET_NAME
+from goldcall.runtime.servers.client_entries import PATH_OPTIONS, entry_of
+from goldcall.runtime.servers.client_files import listed_servers
+from goldcall.runtime.servers.variables import DOLLAR, OWN_VARIABLES, PASSWORD_PREFIX
+from goldcall.runtime.servers.variables import VARIABLE as VARIABLE
+from goldcall.runtime.servers.variables import expand as expand
 from goldcall.schemas.errors import InputError
 from goldcall.schemas.servers import Server, ServerEntry
 
 DEFAULT_CATALOGUE = DATA / "catalogues" / "default" / "mcp.json"
 # The seed workspaces' dates lead up to this moment.
 CATALOGUE_NOW = datetime(2026, 3, 18, 10, 30, tzinfo=UTC)
-PATH_OPTIONS = ("workspace", "recipe", "install", "map", "trials")
-VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}")
-OWN_VARIABLES = ("workspace", "install")
+MAX_PROBLEMS_SHOWN = 20
+# A provider's prefix, or a long run of letters and digits that is no part of a path.
+_KEY_SHAPE = re.compile(
+    r"^(sk|pk|rk|gh[pousr]|github_pat|glpat|xox[a-z]|hf)[-_][\w-]{16}"
+    r"|(?<![A-Za-z0-9])(?=[A-Za-z]*+\d)(?=\d*+[A-Za-z])[A-Za-z0-9]{20}|PRIVATE KEY-----"
+)
 
 
 def read_servers(path: Path | None) -> list[Server]:
     file = path or DEFAULT_CATALOGUE
-    document = parse_json(read_text(file), file)
-    listed = None
-    if isinstance(document, dict):
-        listed = next((v for k, v in document.items() if k.lower() in ("mcpservers", "servers")), 0)
-    if not listed or not isinstance(listed, dict):
-        raise InputError(
-            f'{file}: no servers. Write {{"mcpServers": {{"NAME": {{"command": ..., "args": '
-            "[...]}}}."
-        )
-    servers = []
-    for name, entry in listed.items():
-        if isinstance(entry, dict) and entry.get("disabled") is True:
-            continue
-        place = f"{file}: server {name!r}"
-        server = Server(
-            name=name,
-            entry=parse_as(ServerEntry, entry, place),
-            folder=file.absolute().parent,
-            builtin=path is None,
-        )
-        _check(server, place)
-        servers.append(server)
+    servers, problems = [], []
+    for listed in listed_servers(file):
+        place = f"{file}: server {listed.name!r}"
+        try:
+            entry = entry_of(listed.entry, listed.scope, place)
+            server = Server(
+                name=listed.name, entry=entry, folder=listed.scope.folder, builtin=path is None
+            )
+            _check(server, place)
+        except InputError as error:
+            problems.append(str(error))
+        else:
+            servers.append(server)
+    if problems:
+        # To go on without a server would give another benchmark than the one asked for.
+        more = len(problems) - MAX_PROBLEMS_SHOWN
+        lines = problems[:MAX_PROBLEMS_SHOWN] + [f"And {more} more."] * (more > 0)
+        lines += ['To leave a server out, add "disabled": true to it.'] * bool(servers)
+        raise InputError("\n".join(lines))
     return servers
 
 
 def _texts(entry: ServerEntry) -> list[str]:
-    single = [entry.command or "", entry.url or "", entry.cwd or ""]
-    reset = entry.goldcall.reset or []
-    return [*single, *entry.args, *entry.env.values(), *entry.headers.values(), *reset]
+    options = entry.goldcall
+    single = [entry.command, entry.url, entry.cwd, options.oauth and options.oauth.client_secret]
+    several = [*entry.args, *entry.env.values(), *entry.headers.values(), *(options.reset or [])]
+    return [*(text for text in single if isinstance(text, str)), *several]
 
 
 def _check(server: Server, place: str) -> None:
@@ -60,7 +65,7 @@ def _check(server: Server, place: str) -> None:
         if relative is None:
             continue
         path, folder = server.folder / relative, option in ("workspace", "install")
-        if not (path.is_dir() if folder else path.is_file()):
+        if not (os.path.isdir(path) if folder else os.path.isfile(path)):
             raise InputError(
                 f"{place}: goldcall.{option}: there is no {'folder' if folder else 'file'} {path}. "
                 "Give a path relative to this file."
@@ -73,17 +78,31 @@ def _check(server: Server, place: str) -> None:
             'your real files. Put ${workspace} in its "args", "env" or "cwd".'
         )
     own = {"workspace": server.has_workspace, "install": bool(server.options.install)}
-    for text in _texts(server.entry):
+    readable = server.options.sandbox.read if server.options.sandbox else []
+    unset = {}
+    for text in (*_texts(server.entry), *readable):
         for match in VARIABLE.finditer(text):
             name = match[1]
             if name in own and not own[name]:
                 raise InputError(f'{place}: uses ${{{name}}}. Add "goldcall": {{"{name}": PATH}}.')
-            if name not in own and name not in os.environ and match[2] is None:
-                raise InputError(f"{place}: uses ${{{name}}}, which is not set. Export it.")
+            if name not in (*own, DOLLAR) and name not in os.environ and match[2] is None:
+                unset[name] = f"{place}: uses ${{{name}}}, which is not set. Export it."
+    if unset:
+        raise InputError("\n".join(unset.values()))
+    for text in readable:
+        path = server.folder / expand(text, {})
+        if not _uses_own(text) and not os.path.exists(path):
+            raise InputError(
+                f"{place}: goldcall.sandbox.read: there is no {path}. Give a path that exists."
+            )
+    if server.entry.url and not re.match("(?i)https?://", expand(server.entry.url, {})):
+        raise InputError(
+            f'{place}: only HTTP is supported. Start its "url" with http:// or https://.'
+        )
 
 
-def expand(text: str, own: dict[str, str]) -> str:
-    return VARIABLE.sub(lambda m: own.get(m[1]) or os.environ.get(m[1]) or m[2] or "", text)
+def _uses_own(text: str) -> bool:
+    return any(f"${{{own}}}" in text for own in OWN_VARIABLES)
 
 
 def secret_values(server: Server) -> list[str]:
@@ -97,9 +116,16 @@ def secret_values(server: Server) -> list[str]:
     for text in _texts(entry):
         named += parse_qsl(text.partition("?")[2])
         found += re.findall(r"://[^/:@\s]*:([^/@\s]+)@", expand(text, {}))
+        for match in VARIABLE.finditer(text):
+            if match[1].startswith(PASSWORD_PREFIX):
+                found += [expand(match[0], {}), match[2] or ""]
+    if entry.goldcall.oauth and entry.goldcall.oauth.client_secret:
+        named.append(("client_secret", entry.goldcall.oauth.client_secret))
+    values = (expand(value, {}) for value in entry.env.values() if not _uses_own(value))
+    found += [value for value in values if not value.startswith("/") and _KEY_SHAPE.search(value)]
     found += [
         expand(value, {})
         for name, value in named
-        if SECRET_NAME.search(name) and not any(f"${{{own}}}" in value for own in OWN_VARIABLES)
+        if SECRET_NAME.search(name) and not _uses_own(value)
     ]
     return found

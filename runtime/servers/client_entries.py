@@ -1,0 +1,172 @@
+"""Turn an entry, in any client's spelling, into a `ServerEntry`."""
+
+import io
+import os
+import re
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from dotenv.parser import parse_stream
+
+from goldcall.runtime.files import parse_as, read_text
+from goldcall.runtime.servers.client_files import Scope
+from goldcall.runtime.servers.variables import as_text, expand, literal, settled
+from goldcall.schemas.errors import InputError
+from goldcall.schemas.records import Json
+from goldcall.schemas.servers import ServerEntry
+
+PATH_OPTIONS = ("workspace", "recipe", "install", "map", "trials")
+URL_KEYS = ("url", "serverUrl", "serverURL", "httpUrl", "baseUrl")
+TYPE_KEYS = ("type", "transport", "transportType")
+TYPES = {
+    **dict.fromkeys(("stdio", "local"), "stdio"),
+    **dict.fromkeys(("http", "https", "streamable", "streamablehttp", "httpstream"), "http"),
+    "sse": "sse",
+    **dict.fromkeys(("", "remote", "url"), None),
+}
+_SHELL_SYNTAX = re.compile(r"&&?|\|\|?|;|\d?[<>].*")
+
+Settle = Callable[[str], str]
+
+
+def entry_of(given: Any, scope: Scope, place: str) -> ServerEntry:
+    if not isinstance(given, dict):
+        return parse_as(ServerEntry, given, place)
+
+    def settle(text: str) -> str:
+        if "\0" in text:
+            raise InputError(f"{place}: its entry holds a NUL. Take it out.")
+        return settled(text, scope, place)
+
+    if isinstance(given.get("transport"), dict):
+        given = given | {"transport": None} | given["transport"]
+    given = {key: value for key, value in given.items() if value is not None}
+    fields = _transport(given, place)
+    remote = "url" in fields and "command" not in fields
+    # What the transport does not use is not read, so it needs no variable and no file.
+    for key in ("headers",) if remote else ("args", "env", "cwd"):
+        if key in given:
+            fields[key] = given[key]
+    words = fields.get("command")
+    if isinstance(words, str):
+        words = _words(words, scope.project or scope.folder, settle, place)
+    if words and isinstance(words, list) and isinstance(fields.get("args", []), list):
+        fields |= {"command": words[0], "args": [*words[1:], *fields.get("args", [])]}
+    fields = {key: _texts_settled(value, settle) for key, value in fields.items()}
+    options = _options(given.get("goldcall", {}), settle)
+    entry = parse_as(ServerEntry, fields | {"goldcall": options}, place)
+    if remote:
+        return entry
+    env = _env_files(given.get("envFile", []), scope, settle, place)
+    # A null takes a variable away.
+    env = {name: value for name, value in env.items() if name not in given.get("env", {})}
+    return entry.model_copy(update={"env": env | entry.env, "cwd": _cwd(entry, scope)})
+
+
+def _transport(given: Json, place: str) -> Json:
+    written = next((given[key] for key in TYPE_KEYS if key in given), "")
+    spelling = re.sub(r"[\s_-]", "", str(written).lower())
+    if spelling not in TYPES:
+        raise InputError(
+            f"{place}: the transport {str(written)[:40]!r} is not supported. Give a "
+            '"type" of "stdio", "http" or "sse".'
+        )
+    kind = TYPES[spelling]
+    url = next((given[key] for key in URL_KEYS if given.get(key)), None)
+    fields = {"command": given.get("command"), "url": url.strip() if isinstance(url, str) else url}
+    if kind:
+        needed = "command" if kind == "stdio" else "url"
+        if not fields[needed]:
+            raise InputError(f'{place}: its type is "{kind}", so it needs a "{needed}". Add one.')
+        fields = {needed: fields[needed], "type": kind}
+    return {key: value for key, value in fields.items() if value}
+
+
+def _words(command: str, folder: Path, settle: Settle, place: str) -> list[str]:
+    """A command may hold its arguments, and a program's path may hold spaces."""
+
+    def is_file(text: str) -> bool:
+        return os.path.isfile(folder / expand(settle(text), {}))
+
+    command = command.strip()
+    if is_file(command):
+        return [command]
+    # A space inside a variable parts nothing.
+    joined = re.sub(r"\$\{[^${}]*\}", lambda match: match[0].replace(" ", "\0"), command)
+    if len(joined.split()) < 2:
+        return [command]
+    # Pasted from a web page, a line may be parted by no-break spaces.
+    joined = joined.replace("\N{NO-BREAK SPACE}", " ")
+    first = joined.split()[0]
+    if re.fullmatch(r"[^$\"'=]*[\\/][^$]*", first) and not is_file(first):
+        return [command]
+    try:
+        words = [word.replace("\0", " ") for word in shlex.split(joined)]
+    except ValueError:
+        raise InputError(f'{place}: "command" has a quote that is not closed. Close it.') from None
+    unquoted = re.sub(r"'[^']*'|\"[^\"]*\"", "''", joined).split()
+    if re.match(r"\w+=", first) or any(map(_SHELL_SYNTAX.fullmatch, unquoted)):
+        raise InputError(
+            f'{place}: "command" is a line for a shell. Give "command": "sh", "args": ["-c", LINE].'
+        )
+    return words
+
+
+def _texts_settled(value: Any, settle: Settle) -> Any:
+    """What has the wrong shape is left for validation to name."""
+    if isinstance(value, dict):
+        return {k: _texts_settled(v, settle) for k, v in value.items() if v is not None}
+    if isinstance(value, list):
+        return [_texts_settled(each, settle) for each in value if each is not None]
+    return settle(as_text(value))
+
+
+def _options(given: Any, settle: Settle) -> Any:
+    if not isinstance(given, dict):
+        return given
+    options = dict(given)
+    for key in PATH_OPTIONS:
+        if isinstance(path := options.get(key), str):
+            options[key] = settle(path)
+    if isinstance(options.get("reset"), list):
+        options["reset"] = _texts_settled(options["reset"], settle)
+    for key, inner in (("sandbox", "read"), ("oauth", "client_secret")):
+        if isinstance(section := options.get(key), dict) and section.get(inner):
+            options[key] = section | {inner: _texts_settled(section[inner], settle)}
+    return options
+
+
+def _cwd(entry: ServerEntry, scope: Scope) -> str | None:
+    """A client starts a server in its project, which need not be where the file is."""
+    project, cwd = scope.project, entry.cwd
+    if project is None or not os.path.isdir(project) or project.samefile(scope.folder):
+        return cwd
+    # A sandboxed server starts in its workspace.
+    if cwd.startswith("${") if cwd else entry.goldcall.sandbox:
+        return cwd
+    # A release can keep `..`, and no path of this machine.
+    start = ".." if project.samefile(scope.folder / "..") else literal(str(project))
+    return os.path.join(start, cwd) if cwd else start
+
+
+def _env_files(given: Any, scope: Scope, settle: Settle, place: str) -> dict[str, str]:
+    env = {}
+    for written in filter(None, given if isinstance(given, list) else [given]):
+        path = (scope.project or scope.folder) / expand(settle(str(written)), {})
+        if not os.path.isfile(path):
+            raise InputError(f"{place}: envFile: there is no file {path}. Create it.")
+        try:
+            text = read_text(path)
+        except InputError as error:
+            raise InputError(f"{place}: envFile: {error}") from None
+        for binding in parse_stream(io.StringIO(text)):
+            if binding.error:
+                # The line is not shown, since it may hold a secret.
+                source, line = binding.original
+                line += source[: -len(source.lstrip())].count("\n")
+                raise InputError(f"{place}: envFile: {path}, line {line}: write NAME=value.")
+            if binding.key and binding.value is not None:
+                env[binding.key] = literal(binding.value)
+    return env
