@@ -32,7 +32,7 @@ health: health medical clinical drug patient fitness nutrition workout disease f
 geography: >-
   geocode geocoding geography geographic geospatial gis geojson openstreetmap google-maps
   municipality geolocation 地图 | map coordinate latitude longitude country distance
-weather: weather forecast climate humidity precipitation air-quality meteorological 天气 | temperature temp wind
+weather: weather forecast climate humidity precipitation air-quality meteorological 天气 | temperature temp wind rain
 travel: >-
   travel flight hotel airbnb airport airline railway bus transit itinerary tourism trip metro 航班 酒店
   | route station booking train
@@ -41,18 +41,18 @@ time: timezone time-zone datetime current-time clock cron timer utc 时间 | tim
 notes: note memory obsidian notion notebook knowledge-graph zettelkasten remember memo 笔记 记忆 | recall vault knowledge journal
 tasks: task todo todoist kanban jira trello asana sprint backlog reminder checklist 任务 | project priority ticket
 finance: >-
-  finance financial stock ticker invoice accounting ledger tax loan mortgage currency exchange-rate
+  finance financial stock ticker invoice bookkeeping ledger tax loan mortgage currency exchange-rate
   payment trading dividend forex crypto cryptocurrency blockchain bitcoin ethereum solana defi wallet
   stablecoin nft 股票 | price market budget bank portfolio transaction
 business: crm salesforce hubspot shopify ecommerce shop shopping cart erp | customer product deal company sales order
 media: >-
   video audio music ffmpeg youtube spotify podcast movie photo subtitle svg png midi speech meme
   radio image drawing 视频 图片 | canvas color transcript picture media
-games: game gaming chess dice poker steam minecraft pokemon sudoku puzzle tarot trivia rpg 游戏 | player match card
+games: game gaming chess dice poker steam minecraft dota pokemon sudoku puzzle tarot trivia rpg 游戏 | player match card
 news: news headline rss hacker-news 新闻 | article feed story trending
 search: >-
-  web-search search-engine duckduckgo bing brave searxng tavily wikipedia arxiv pubmed scholar doi
-  crossref paper citation 搜索 | search research academic book literature
+  web-search search-the-web search-engine duckduckgo bing brave searxng tavily wikipedia arxiv pubmed scholar doi
+  crossref medrxiv biorxiv paper citation 搜索 | search research academic book literature
 web: >-
   browser playwright puppeteer selenium scrape scraper crawl webpage web-page website 网页
   | fetch html url web click navigate screenshot http

@@ -16,8 +16,8 @@ FORK = 0.8
 FEW_TOOLS = 3
 WEAK_WORD = 0.3
 FIRST_LINE = 4.0
-# More than a word in passing.
-ENOUGH_FOR_A_DOMAIN = 1.1
+# One telling word among the tools, or three weak ones.
+ENOUGH_FOR_A_DOMAIN = 0.6
 MAX_DOMAIN_CHARACTERS = 50_000
 
 
