@@ -1,34 +1,19 @@
 """The commands that are over in seconds, and so never load Prefect."""
 
-from datetime import UTC, datetime
 from pathlib import Path
 
 from goldcall.flows.workshop import Say, crawl_all, open_workshop
-from goldcall.runtime.ledger import make_folder, open_ledger
+from goldcall.runtime.ledger import open_ledger
 from goldcall.runtime.lifeline import lifeline
 from goldcall.runtime.releases import open_release
-from goldcall.runtime.servers.entries import CATALOGUE_NOW, read_servers
 from goldcall.runtime.servers.pool import open_servers
 from goldcall.schemas.config import Config, Limits
 from goldcall.schemas.diffs import Diff
 from goldcall.schemas.reports import Estimate, Verdict
-from goldcall.schemas.servers import CrawledServer, World
-from goldcall.stages.assemble.rows import write_crawl
 from goldcall.stages.diff import diff
 from goldcall.stages.estimate import estimate
 from goldcall.stages.formats.datasets import read_dataset
 from goldcall.stages.verify import first_world, servers_for, verify
-
-
-async def run_crawl(servers_file: Path | None, out: Path, say: Say) -> list[CrawledServer]:
-    entries = read_servers(servers_file)
-    make_folder(out)
-    world = World(now=datetime.now(UTC) if servers_file else CATALOGUE_NOW, timezone="UTC")
-    with lifeline() as life, open_ledger(None) as ledger:
-        async with open_servers(entries, Limits(), ledger, life) as servers:
-            crawled = await crawl_all(servers, world, say)
-    write_crawl(out, crawled)
-    return crawled
 
 
 async def run_verify(path: Path, servers_file: Path | None, say: Say) -> list[Verdict]:

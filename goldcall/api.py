@@ -65,12 +65,32 @@ def init(path: PathLike = "goldcall.yaml") -> Path:
 
 
 def crawl(
-    servers: PathLike | None = None, out: PathLike = "out", *, progress: Progress = _silent
+    servers: PathLike | None = None,
+    out: PathLike | None = None,
+    *,
+    config: PathLike | None = None,
+    registry: str | None = None,
+    catalogue: str | None = None,
+    progress: Progress = _silent,
 ) -> list[CrawledServer]:
-    """Start each server, list its tools, and write `tools.parquet` and `servers.parquet`."""
-    from goldcall.flows.quick import run_crawl
+    """Start servers, try their tools, and write `tools.parquet` and `servers.parquet` in `out`.
 
-    return _run(run_crawl(_path(servers), Path(out), progress))
+    Of a `registry`'s entries, only those that `registry.start` allows in `config` are started.
+    """
+    from goldcall.runtime.config_file import read_config
+    from goldcall.schemas.errors import InputError
+
+    if servers and catalogue:
+        raise InputError("Both servers and a catalogue are named. Give one of them.")
+    given = {"servers": _path(servers), "out": out, "catalogue": catalogue}
+    settings: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
+    settings |= {"servers": None} if catalogue else {}
+    settings |= {"registry": {"url": registry}} if registry else {}
+    settled = read_config(_path(config), settings)
+
+    from goldcall.flows.crawl import run_crawl
+
+    return _run(run_crawl(settled, progress))
 
 
 def build(

@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+from pathlib import Path
 
 import goldcall
 from goldcall.cli import evaluating, export, importing, printing, publish, review, sql
@@ -14,7 +15,9 @@ from goldcall.cli.shared import (
     INTERRUPTED,
     add_batch,
     add_config,
+    add_unsandboxed,
     config_of,
+    pass_on_consent,
     silence_prefect,
 )
 
@@ -27,18 +30,36 @@ def _init(arguments: argparse.Namespace) -> int:
 
 
 def _crawl(arguments: argparse.Namespace) -> int:
-    servers = goldcall.crawl(arguments.servers, arguments.out, progress=printing.Progress())
-    printing.show_crawl(servers, arguments.out)
-    return DONE if any(server.tools for server in servers) else FOUND_FAILURES
+    from goldcall.runtime.config_file import read_config
+    from goldcall.schemas.registry import INCOMPLETE
+
+    config = config_of(arguments)
+    servers = goldcall.crawl(
+        arguments.servers,
+        arguments.out,
+        config=config,
+        registry=arguments.registry,
+        catalogue=arguments.catalogue,
+        progress=printing.Progress(),
+    )
+    written = read_config(Path(config) if config else None, {})
+    printing.show_crawl(servers, arguments.out or str(written.out))
+    if any(server.reason == INCOMPLETE for server in servers):
+        return FOUND_FAILURES
+    only_listed = (arguments.registry or written.registry.url) and not written.registry.start
+    return DONE if any(only_listed or server.tools for server in servers) else FOUND_FAILURES
 
 
 def _build(arguments: argparse.Namespace) -> int:
     config = config_of(arguments)
     given = {
         key: getattr(arguments, key)
-        for key in ("servers", "requests", "model", "items", "out", "seed", "batch")
+        for key in ("servers", "catalogue", "requests", "model", "items", "out", "seed", "batch")
     }
     settings = {key: value for key, value in given.items() if value is not None}
+    if arguments.catalogue:
+        # The flag outranks `servers` in the config file.
+        settings["servers"] = None
     if arguments.dry_run:
         estimate = goldcall.estimate(config, progress=printing.Progress(), **settings)
         printing.show_estimate(estimate)
@@ -60,6 +81,12 @@ def _diff(arguments: argparse.Namespace) -> int:
     return DONE
 
 
+def _add_sources(parser: argparse.ArgumentParser) -> None:
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("--servers", metavar="FILE", help=SERVERS_HELP)
+    source.add_argument("--catalogue", metavar="NAME", help="built-in servers: default or wide")
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="goldcall",
@@ -76,13 +103,17 @@ def _parser() -> argparse.ArgumentParser:
 
     command("init", "write a commented goldcall.yaml", _init)
 
-    crawl = command("crawl", "start servers and list their tools", _crawl)
-    crawl.add_argument("--servers", metavar="FILE", help=SERVERS_HELP)
-    crawl.add_argument("--out", metavar="DIR", default="out", help="where to write (default: out)")
+    crawl = command("crawl", "start servers, or list a registry, and try their tools", _crawl)
+    add_config(crawl, "default: goldcall.yaml, if there")
+    _add_sources(crawl)
+    crawl.add_argument(
+        "--registry", metavar="URL", help="an MCP Registry; only what registry.start allows is run"
+    )
+    crawl.add_argument("--out", metavar="DIR", help="where to write (default: out)")
 
     build = command("build", "build a release, resume a build, or rebuild", _build)
     add_config(build, "default: goldcall.yaml, if there")
-    build.add_argument("--servers", metavar="FILE", help=SERVERS_HELP)
+    _add_sources(build)
     build.add_argument(
         "--requests", metavar="FILE", help="real ones to label first: text, CSV, JSONL or Parquet"
     )
@@ -116,11 +147,14 @@ def _parser() -> argparse.ArgumentParser:
     )
     export.add_arguments(command("export", "write a dataset for BFCL, Inspect or TRL", export.run))
     importing.add_arguments(command("import", "read BFCL's questions as items", importing.run))
+    for name in ("crawl", "build", "verify", "eval", "score", "review"):
+        add_unsandboxed(commands.choices[name])
     return parser
 
 
 def main(argv: list[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
+    pass_on_consent(arguments)
     try:
         return int(arguments.run(arguments))
     except goldcall.GoldcallError as error:

@@ -16,6 +16,14 @@ if TYPE_CHECKING:
     from goldcall.schemas.servers import CrawledServer
 
 ITEMS_SHOWN = 4
+SERVERS_SHOWN = 60
+FUNNEL = {
+    "listed": "listed",
+    "installable": "installable",
+    "starts": "starts",
+    "has_tools": "has tools",
+    "trial_works": "a trial call works",
+}
 STOPS = {
     "quota": "the quota was met",
     "no_progress": "the last rounds added nothing",
@@ -75,13 +83,35 @@ def _accounts(accounts: list[Account]) -> None:
 
 
 def show_crawl(servers: list[CrawledServer], out: str) -> None:
-    rows: list[Sequence[object]] = [("server", "status", "tools", "may run", "clock", "isolation")]
-    rows += [
-        (s.name, s.status, len(s.tools), sum(t.runnable for t in s.tools), s.clock, s.isolation)
-        for s in servers
-    ]
-    _table(rows)
+    from goldcall.schemas.registry import INCOMPLETE
+
+    listed = [server for server in servers if server.reason != INCOMPLETE]
+    tried = [server for server in listed if server.status != "skipped"]
+    if shown := listed if len(listed) <= SERVERS_SHOWN else tried[:SERVERS_SHOWN]:
+        rows: list[Sequence[object]] = [
+            (s.name, s.status, len(s.tools), sum(t.runnable for t in s.tools), s.clock, s.isolation)
+            for s in shown
+        ]
+        _table([("server", "status", "tools", "may run", "clock", "isolation"), *rows])
+        if len(shown) < len(listed):
+            show(f"  and {len(listed) - len(shown):,} more")
+    show("Funnel")
+    _table(_funnel(listed))
+    for server in servers:
+        if server.reason == INCOMPLETE:
+            show(server.detail)
     show(f"Wrote {out}/tools.parquet and {out}/servers.parquet")
+
+
+def _funnel(servers: list[CrawledServer]) -> list[Sequence[object]]:
+    """How many reached each step, and why some went no further."""
+    rows: list[Sequence[object]] = []
+    for step, label in FUNNEL.items():
+        rows.append((label, f"{len(servers):,}"))
+        reasons = Counter(s.reason for s in servers if s.reached == step and s.reason)
+        rows += [(f"  {reason}", f"-{count:,}") for reason, count in reasons.most_common()]
+        servers = [server for server in servers if server.reached != step]
+    return rows
 
 
 def show_estimate(estimate: Estimate) -> None:

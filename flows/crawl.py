@@ -1,0 +1,89 @@
+"""Take the user's servers, a catalogue's or a registry's down the funnel. It needs no Prefect."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+from goldcall.flows.workshop import Say, crawl_all
+from goldcall.runtime.ledger import make_folder, open_ledger
+from goldcall.runtime.lifeline import Lifeline, lifeline
+from goldcall.runtime.registry.listing import list_registry
+from goldcall.runtime.registry.servers_file import servers_file_in, write_servers_file
+from goldcall.runtime.servers.catalogues import servers_of
+from goldcall.runtime.servers.entries import CATALOGUE_NOW
+from goldcall.runtime.servers.pool import open_servers
+from goldcall.runtime.servers.sandbox import require_sandbox
+from goldcall.schemas.config import Config
+from goldcall.schemas.registry import Listing
+from goldcall.schemas.servers import CrawledServer, Server, World
+from goldcall.stages.assemble.rows import write_crawl
+from goldcall.stages.funnel import domain_of, merge_forks
+from goldcall.stages.registry import choose, matches, unfinished, with_options
+from goldcall.stages.registry.preparing import prepare
+
+
+async def run_crawl(config: Config, say: Say) -> list[CrawledServer]:
+    named = _named_servers(config)
+    require_sandbox(named)
+    make_folder(config.out)
+    with lifeline() as life:
+        listed = await _crawl_registry(config, named, life, say) if config.registry.url else []
+        crawled = [*await _crawl(named, config, life, say), *listed]
+    write_crawl(config.out, crawled)
+    return crawled
+
+
+def _named_servers(config: Config) -> list[Server]:
+    file = config.servers
+    if config.registry.url:
+        # One config serves both commands: `build` reads the file that this crawl is to write.
+        if file and file.resolve() == servers_file_in(config.out).resolve():
+            return []
+        if not file and "catalogue" not in config.model_fields_set:
+            return []
+    return servers_of(file, config.catalogue)
+
+
+async def _crawl(
+    entries: list[Server], config: Config, life: Lifeline, say: Say
+) -> list[CrawledServer]:
+    builtin = any(entry.builtin for entry in entries)
+    world = World(now=CATALOGUE_NOW if builtin else datetime.now(UTC), timezone="UTC")
+    with open_ledger(None) as ledger:
+        async with open_servers(entries, config.limits, ledger, life) as servers:
+            return await crawl_all(servers, world, say, trials=True)
+
+
+async def _crawl_registry(
+    config: Config, named: list[Server], life: Lifeline, say: Say
+) -> list[CrawledServer]:
+    settings, file = config.registry, servers_file_in(config.out)
+    listing = await list_registry(str(settings.url), config.out, say)
+    chosen, skipped = choose(listing, settings, file.parent, {server.name for server in named})
+    say(f"{len(chosen) + len(skipped):,} entries listed, {len(chosen):,} of them to start")
+    for pattern in settings.start:
+        if not any(matches(entry.server.name, [pattern]) for entry in listing.entries):
+            say(f"registry.start: {pattern!r} matches no entry. Names look like io.acme/notes.")
+    ready, unready = await prepare(chosen, life)
+    for row in unready:
+        say(f"{row.name}: {row.status}; {row.detail}")
+    tried = merge_forks(await _crawl(ready, config, life, say))
+    rows = _with_domains([*tried, *unready, *sorted(skipped, key=lambda row: row.name)], listing)
+    domains = {row.name: row.domain for row in rows if row.status == "ok"}
+    _offer(file, [with_options(s, domain=domains[s.name]) for s in ready if s.name in domains], say)
+    return [*rows, unfinished(listing)] if listing.incomplete else rows
+
+
+def _with_domains(rows: list[CrawledServer], listing: Listing) -> list[CrawledServer]:
+    about = {entry.server.name: entry.server.description for entry in listing.entries}
+
+    def text(row: CrawledServer) -> str:
+        tools = (f"{tool.name} {tool.description}" for tool in row.tools)
+        return "\n".join([" ".join([row.name, *about.get(row.name, "").split()]), *tools])
+
+    return [row.model_copy(update={"domain": domain_of(text(row))}) for row in rows]
+
+
+def _offer(file: Path, started: list[Server], say: Say) -> None:
+    write_servers_file(file, started)
+    if started:
+        say(f"To build on the {len(started)} that started: goldcall build --servers {file}")

@@ -1,0 +1,1 @@
+"""The MCP Registry: its list, and the packages that the list names."""

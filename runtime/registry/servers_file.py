@@ -1,0 +1,28 @@
+"""The `mcp.json` that a crawl writes for the registry's servers that started."""
+
+from pathlib import Path
+
+from goldcall.schemas.errors import InputError
+from goldcall.schemas.records import pretty_json
+from goldcall.schemas.servers import Server
+
+NOTICE = "Each `goldcall crawl` of a registry writes this file anew. Edit a copy."
+
+
+def servers_file_in(out: Path) -> Path:
+    path = out.absolute() / "servers" / "mcp.json"
+    if path.exists() and NOTICE.encode() not in path.read_bytes():
+        raise InputError(f"{path} was not written by a crawl. Move it, or choose another --out.")
+    return path
+
+
+def write_servers_file(path: Path, servers: list[Server]) -> None:
+    if not servers:
+        # An earlier crawl's file would keep offering servers that are now deleted or not allowed.
+        path.unlink(missing_ok=True)
+        return
+    entries = {s.name: s.entry.model_dump(mode="json", exclude_defaults=True) for s in servers}
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}")
+    partial.write_text(pretty_json({"$comment": NOTICE, "mcpServers": entries}), "utf-8")
+    partial.replace(path)
