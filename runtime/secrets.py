@@ -19,13 +19,18 @@ class Secrets:
             for name, value in os.environ.items()
             if SECRET_NAME.search(name) and name != "PWD"
         ]
+        self.values: list[str] = []
+        self.add([*values, *ambient])
+
+    def add(self, values: Iterable[str]) -> None:
+        """For those that come while a command runs, as OAuth tokens do."""
         found = {
             part
-            for value in (*values, *ambient)
+            for value in values
             for part in (value, value.split(" ")[-1])
             if len(part) >= MIN_LENGTH
         }
-        self.values = sorted(found, key=len, reverse=True)
+        self.values = sorted(found.union(self.values), key=len, reverse=True)
 
     def hide(self, text: str) -> str:
         for value in self.values:

@@ -9,18 +9,28 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from mcp import Client
+from mcp.client.oauth import OAuthError
 from mcp.shared.exceptions import ConnectionClosedError, MCPError, RequestTimeoutError
 
 from goldcall.runtime.prompts import shorten
+from goldcall.runtime.servers.content import result_text
 from goldcall.runtime.servers.launch import Launch
+from goldcall.runtime.servers.oauth import explained
 from goldcall.runtime.servers.transports import open_transport
+from goldcall.runtime.servers.watch import Watch
 from goldcall.schemas.errors import InfrastructureFailure
-from goldcall.schemas.records import Json, digest, storable, to_json
+from goldcall.schemas.records import Json, storable
+from goldcall.schemas.servers import Transport
 
 MAX_RESULT_CHARACTERS = 200_000
 MAX_TOOLS = 10_000
 MAX_RESOURCES = 10
-STDERR_TAIL_BYTES = 800
+STDERR_SHOWN_CHARACTERS = 800
+CLOSE_SECONDS = 10
+# How a server that speaks only SSE answers a POST, by the specification.
+NOT_STREAMABLE = (400, 404, 405)
+# These are not the tool's answer, even with a JSON-RPC error for a body.
+NOT_SERVED = (401, 408, 429, 502, 503, 504)
 
 # The SDK logs a traceback for each line of junk; we report such a server ourselves.
 logging.getLogger("mcp").addHandler(logging.NullHandler())
@@ -29,7 +39,8 @@ logging.getLogger("mcp").propagate = False
 # The SDK raises these as if the server had answered them; an HTTP 429 or 5xx is the first.
 _FROM_TRANSPORT = re.compile(
     r"Server returned an error response|Session terminated|Not Found$|Unexpected content type"
-    r"|Failed to parse (SSE|JSON)"
+    r"|Failed to parse (SSE|JSON)|SSE stream failed|Redirect to .* not followed|Session not found"
+    r"|HTTP request failed|server answered a request with 202"
 )
 
 T = TypeVar("T")
@@ -47,6 +58,10 @@ class Session:
     def __init__(self, launch: Launch) -> None:
         self.launch = launch
         self.printed_junk = False
+        self.transport: Transport = launch.server.transport
+        """Once it has started, the one that is really used."""
+        self._watch = Watch()
+        self._first_try = ""
         self._ready: asyncio.Future[Client] = asyncio.get_running_loop().create_future()
         self._stop = asyncio.Event()
         self._error: BaseException | None = None
@@ -64,46 +79,79 @@ class Session:
 
     async def started(self) -> None:
         seconds = self.launch.limits.start_seconds
-        either: list[asyncio.Future[Any]] = [self._ready, self._owner]
-        await asyncio.wait(either, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
-        if not self._ready.done():
-            raise self._failure(
-                f"did not start ({_describe(self._error)})"
-                if self._owner.done()
-                else f"did not answer within {seconds:g} s of starting (limits.start_seconds)"
-            )
+        await self._watch.wait(seconds, self._ready, self._owner)
+        if self._ready.done():
+            return
+        if self._owner.done() or self._watch.fault.done():
+            raise self._failure(f"did not start ({self._first_try}{self._why(self._error)})")
+        raise self._failure(
+            f"did not answer within {seconds:g} s of starting (limits.start_seconds)"
+        )
 
     async def close(self) -> None:
         self._stop.set()
-        if not self._ready.done():
-            self._owner.cancel()
+        if self._ready.done():
+            # A remote server may never answer the request that ends its session.
+            await asyncio.wait([self._owner], timeout=CLOSE_SECONDS)
+        self._owner.cancel()
         await asyncio.wait([self._owner])
 
     async def _hold(self) -> None:
+        await self._connect()
+        may_be_sse = self.transport == "http" and self.launch.server.entry.type is None
+        ended = self._ready.done() or self._stop.is_set() or self._watch.fault.done()
+        if may_be_sse and not ended and self._watch.http_status in NOT_STREAMABLE:
+            self._first_try = f"as streamable HTTP: {self._why(self._error)}; as SSE: "
+            self.transport, self._watch.http_status = "sse", 0
+            await self._connect()
+
+    async def _connect(self) -> None:
         async def on_message(message: object) -> None:
-            self.printed_junk |= isinstance(message, Exception)
+            self.printed_junk |= isinstance(message, Exception) and self.transport == "stdio"
 
         try:
             async with (
-                open_transport(self.launch) as transport,
+                open_transport(self.launch, self.transport, self._watch) as transport,
+                # With no callback for sampling, elicitation or roots, the SDK offers none of
+                # them, and answers a server that asks anyway with an error.
                 Client(
-                    transport, cache=None, validate_tool_results=False, message_handler=on_message
+                    transport,
+                    # SSE is older than discovery, and its servers may drop a client that tries it.
+                    mode="legacy" if self.transport == "sse" else "auto",
+                    cache=None,
+                    validate_tool_results=False,
+                    message_handler=on_message,
                 ) as client,
             ):
+                self._error = None
                 self._ready.set_result(client)
                 await self._stop.wait()
         except Exception as error:
             self._error = error
 
+    def _why(self, error: BaseException | None) -> str:
+        while isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        status, fault = self._watch.http_status, self._watch.fault
+        if status == 401 and not self.launch.server.options.oauth:
+            return (
+                'it answered HTTP 401. To sign in, add "goldcall": {"oauth": true} to its entry; '
+                'or give a valid token in its "headers"'
+            )
+        if fault.done():
+            return fault.result()
+        if isinstance(error, OAuthError):
+            return explained(error)
+        if isinstance(error, MCPError) and status >= 400:
+            return f"HTTP {status}, {error}"
+        return str(error) or type(error).__name__
+
     def _failure(self, what: str) -> InfrastructureFailure:
         message = f"server {self.launch.server.name!r} {what}"
         if self.printed_junk:
             message += "; it printed text that is not MCP on stdout"
-        with suppress(OSError), (self.launch.folder / "stderr").open("rb") as errors:
-            # Read more than is shown, so that no secret is cut in two before it is hidden.
-            errors.seek(max(0, errors.seek(0, 2) - 10 * STDERR_TAIL_BYTES))
-            if tail := self._outward(errors.read().decode(errors="replace")).strip():
-                message += f". Its stderr ends:\n{tail[-STDERR_TAIL_BYTES:]}"
+        if tail := self._outward(self._watch.stderr_tail.decode(errors="replace")).strip():
+            message += f". Its stderr ends:\n{tail[-STDERR_SHOWN_CHARACTERS:]}"
         return InfrastructureFailure(self._outward(message))
 
     def _outward(self, text: str) -> str:
@@ -119,18 +167,29 @@ class Session:
     async def _request(self, what: str, request: Awaitable[T]) -> T:
         """Lets through only an MCPError that the server itself answered with."""
         seconds = self.launch.limits.call_seconds
+        self._watch.http_status = 0
+        answer = asyncio.ensure_future(request)
         try:
-            return await asyncio.wait_for(request, seconds)
-        except (TimeoutError, RequestTimeoutError):
-            raise self._failure(f"hung for {seconds:g} s in {what} (limits.call_seconds)") from None
-        except ConnectionClosedError:
-            raise self._failure(f"died in {what}") from None
-        except MCPError as error:
-            if self.launch.server.entry.url and _FROM_TRANSPORT.match(str(error)):
-                raise self._failure(f"failed in {what} ({error})") from None
-            raise
-        except Exception as error:
-            raise self._failure(f"failed in {what} ({_describe(error)})") from None
+            await self._watch.wait(seconds, answer)
+        finally:
+            answer.cancel()
+            await asyncio.gather(answer, return_exceptions=True)
+        error = None if answer.cancelled() else answer.exception()
+        if not answer.cancelled() and error is None:
+            return answer.result()
+        if not self._watch.fault.done():
+            if error is None or isinstance(error, TimeoutError | RequestTimeoutError):
+                raise self._failure(f"hung for {seconds:g} s in {what} (limits.call_seconds)")
+            if isinstance(error, ConnectionClosedError):
+                raise self._failure(f"died in {what}")
+            if isinstance(error, MCPError) and not self._is_from_transport(error):
+                raise error
+        raise self._failure(f"failed in {what} ({self._why(error)})")
+
+    def _is_from_transport(self, error: MCPError) -> bool:
+        return self.transport != "stdio" and (
+            self._watch.http_status in NOT_SERVED or bool(_FROM_TRANSPORT.match(str(error)))
+        )
 
     async def list_tools(self) -> list[Json]:
         tools: list[Json] = []
@@ -157,10 +216,7 @@ class Session:
             )
         except MCPError as error:
             return self._outward(str(error)), True
-        text = "\n".join(_as_text(block.model_dump(mode="json")) for block in result.content)
-        if not text.strip() and result.structured_content is not None:
-            text = to_json(result.structured_content)
-        return shorten(self._outward(text), MAX_RESULT_CHARACTERS), result.is_error
+        return shorten(self._outward(result_text(result)), MAX_RESULT_CHARACTERS), result.is_error
 
     async def read_resources(self) -> dict[str, str]:
         found: dict[str, str] = {}
@@ -173,18 +229,3 @@ class Session:
                 read = await self._request(uri, self._client.read_resource(uri))
                 found[uri] = self._outward(json.dumps(read.model_dump(mode="json")["contents"]))
         return found
-
-
-def _as_text(block: Json) -> str:
-    inner = block.get("resource") or block
-    if isinstance(inner.get("text"), str):
-        return str(inner["text"])
-    payload = inner.get("data") or inner.get("blob")
-    identity = digest(payload) if payload else inner.get("uri")
-    return f"[{block['type']} {inner.get('mime_type') or ''} {identity}]"
-
-
-def _describe(error: BaseException | None) -> str:
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
-    return str(error) or type(error).__name__
