@@ -1,55 +1,70 @@
 """Read tools' JSON Schemas. Nothing here fetches a remote `$ref`."""
 
+from collections.abc import Callable
 from typing import Any
-from urllib.parse import unquote
 
+from goldcall.runtime.schema_drafts import (
+    ANNOTATIONS,
+    ONE_SCHEMA,
+    SCHEMA_LISTS,
+    SCHEMA_MAPS,
+    modern,
+    noted,
+)
 from goldcall.schemas.records import Json
 
 MAX_EXPANSIONS = 500
-_DEFINITIONS = ("$defs", "definitions", "$schema", "$id")
-_NAME_MAPS = ("properties", "patternProperties")
-_DATA = ("default", "const", "enum", "examples")
+MAX_EXPANDED_DEPTH = 32
 
 
-def _follow(reference: str, root: Json) -> Any:
-    node: Any = root if reference.startswith("#") else None
-    for part in unquote(reference).split("/")[1:]:
-        key = part.replace("~1", "/").replace("~0", "~")
-        if isinstance(node, list) and key.isdigit() and int(key) < len(node):
-            node = node[int(key)]
-        else:
-            node = node.get(key) if isinstance(node, dict) else None
-    return node
+def with_parts(schema: Json, change: Callable[[Any], Any]) -> Json:
+    """A modern schema with each schema directly inside it changed."""
+    result = dict(schema)
+    for key, value in schema.items():
+        if key in ONE_SCHEMA:
+            result[key] = change(value)
+        elif key in SCHEMA_LISTS:
+            result[key] = [change(each) for each in value]
+        elif key in SCHEMA_MAPS:
+            result[key] = {name: change(each) for name, each in value.items()}
+    return result
 
 
 def inlined(schema: Json) -> Json:
-    """The schema with no `$ref`. Where one recurs or is remote, any object may stand."""
+    """The schema in draft 2020-12, with no `$ref`. Where one recurs, only its type is left."""
+    root = modern(schema)
+    targets = root.pop("$defs", {})
     expansions = 0
 
-    def expand(node: Any, open_references: tuple[str, ...]) -> Any:
+    def expand(node: Any, open_references: tuple[str, ...], depth: int) -> Any:
         nonlocal expansions
-        if isinstance(node, list):
-            return [expand(each, open_references) for each in node]
         if not isinstance(node, dict):
             return node
-        result: Json = {}
-        if isinstance(reference := node.get("$ref"), str):
-            target = _follow(reference, schema)
-            expansions += 1
-            if reference in open_references or expansions > MAX_EXPANSIONS:
-                result = {"type": "object"}
-            elif isinstance(target, dict):
-                result = expand(target, (*open_references, reference))
-        for key, value in node.items():
-            if key in _NAME_MAPS and isinstance(value, dict):
-                result[key] = {name: expand(each, open_references) for name, each in value.items()}
-            elif key in _DATA:
-                result[key] = value
-            elif key != "$ref" and key not in _DEFINITIONS:
-                result[key] = expand(value, open_references)
-        return result
+        own = with_parts(node, lambda part: expand(part, open_references, depth + 1))
+        if (reference := own.pop("$ref", None)) is None:
+            return own
+        target = targets[reference.rpartition("/")[2]]
+        expansions += 1
+        if not isinstance(target, dict):
+            return own if target else False
+        if reference in open_references:
+            return noted(_outline(target) | own, "It nests: the same form as the value around it.")
+        if expansions > MAX_EXPANSIONS or depth > MAX_EXPANDED_DEPTH:
+            return noted(_outline(target) | own, "Its form is too large to show.")
+        target = expand(target, (*open_references, reference), depth + 1)
+        if target is False:
+            return False
+        if all(target[key] == own[key] for key in own if key in target and key not in ANNOTATIONS):
+            return target | own
+        return own | {"allOf": [target, *own.get("allOf", [])]}
 
-    return {"type": "object", "properties": {}, **expand(schema, ())}
+    # Arguments are an object, whatever the schema says.
+    whole: Json = {"type": "object", "properties": {}, **(expand(root, (), 0) or {})}
+    return whole | {"type": "object"}
+
+
+def _outline(schema: Json) -> Json:
+    return {key: schema[key] for key in ("type", "title") if key in schema}
 
 
 def flattened(schema: Any) -> Json:
@@ -78,7 +93,8 @@ def _merge(base: Json, over: Json) -> Json:
 def child(schema: Json, key: str | int) -> Json:
     """The flattened schema of one member or element."""
     if isinstance(key, int):
-        return flattened(schema.get("items"))
+        leading = schema.get("prefixItems") or []
+        return flattened(leading[key] if key < len(leading) else schema.get("items"))
     properties = schema.get("properties")
     return flattened(properties.get(key)) if isinstance(properties, dict) else {}
 
@@ -92,3 +108,28 @@ def json_types(schema: Json) -> set[str]:
         named = each.get("type") or []
         found |= set(map(str, named)) if isinstance(named, list) else {str(named)}
     return found & {"boolean", "integer", "number", "string", "array", "object", "null"}
+
+
+def applying(schema: Any) -> list[Json]:
+    """A modern schema, and all its branches that may describe the same value."""
+    if not isinstance(schema, dict):
+        return []
+    branches = [
+        *(each for key in ("anyOf", "oneOf", "allOf") for each in schema.get(key, [])),
+        *(schema.get(key) for key in ("then", "else")),
+        *schema.get("dependentSchemas", {}).values(),
+    ]
+    return [schema, *(each for branch in branches for each in applying(branch))]
+
+
+def parts_at(schemas: list[Json], key: str | int) -> list[Json]:
+    """All that may describe one member or element of a value that `schemas` describe."""
+    found: list[Json] = []
+    for schema in schemas:
+        if isinstance(key, int):
+            leading = schema.get("prefixItems", [])
+            found += applying(leading[key] if key < len(leading) else schema.get("items"))
+        else:
+            others = None if "patternProperties" in schema else schema.get("additionalProperties")
+            found += applying(schema.get("properties", {}).get(key, others))
+    return found

@@ -12,6 +12,7 @@ from litellm.types.utils import Choices, ModelResponse
 
 from goldcall.runtime.models import prompted
 from goldcall.runtime.models.messages import Question, Reply, Retryable
+from goldcall.runtime.models.tool_forms import Offer
 from goldcall.runtime.replies.endings import MALFORMED, why_silent
 from goldcall.runtime.replies.json_calls import broken_call, raw_call
 from goldcall.runtime.replies.providers import is_count
@@ -21,6 +22,8 @@ from goldcall.schemas.errors import ContextOverflow, InfrastructureFailure, Inpu
 from goldcall.schemas.records import Json, storable, to_json
 
 litellm.suppress_debug_info = True
+# Or the first call to Anthropic fetches a list from GitHub.
+os.environ.setdefault("LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS", "True")
 # Pydantic warns about the types of LiteLLM, which our users can do nothing about.
 warnings.filterwarnings("ignore", message=".*`ReadOnly` qualifier")
 
@@ -143,7 +146,8 @@ class HostedModels:
         if _keyless_endpoint(question.model):
             request["api_key"] = "none"
         if question.tools and native:
-            request["tools"] = question.tools
+            offer = Offer(question.tools, question.model)
+            request |= {"tools": offer.tools, "messages": offer.history(question.messages)}
         elif question.tools:
             listing = "\n".join(to_json(tool["function"]) for tool in question.tools)
             request["messages"] = prompted.with_tools(question.messages, listing)
@@ -170,9 +174,11 @@ def _reply(question: Question, response: Any, native: bool) -> Reply:
     ending = (getattr(choice, "provider_specific_fields", None) or {}).get("native_finish_reason")
     if question.tools and ending == MALFORMED:
         calls.append(broken_call("", text, "malformed"))
+    # Through the prompt, a model sees the tools as they are.
+    offer = Offer(question.tools if native else [], question.model)
     if not calls:
         # A server that fails to parse a native call leaves it in the text.
-        functions = [tool["function"] for tool in question.tools]
+        functions = [tool["function"] for tool in offer.tools or question.tools]
         schemas = {each["name"]: each.get("parameters", {}) for each in functions}
         words, written = read_calls(text, schemas.__contains__, lambda name: schemas.get(name, {}))
         if not (words.strip() or written) and (
@@ -185,7 +191,7 @@ def _reply(question: Question, response: Any, native: bool) -> Reply:
     given, made = (getattr(usage, name, 0) for name in ("prompt_tokens", "completion_tokens"))
     return Reply(
         text=storable(text),
-        calls=calls,
+        calls=[offer.restored(call) for call in calls],
         mode="native" if native else "prompt",
         served_by=response.model or question.model,
         input_tokens=given if is_count(given) else 0,

@@ -7,11 +7,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from jsonschema import Draft202012Validator, validators
-from jsonschema.exceptions import best_match
-from referencing import Registry
-
-from goldcall.runtime.json_schema import child, flattened, inlined
+from goldcall.runtime.json_schema import applying, child, flattened, inlined, parts_at
+from goldcall.runtime.schema_check import violation
 from goldcall.runtime.servers.observers import name_words
 from goldcall.schemas.items import Call, Fault, Reason
 from goldcall.schemas.records import Json, to_json
@@ -47,39 +44,51 @@ def schema_of(tool: Tool) -> Json:
 
 def check_schema(call: Call, tool: Tool) -> Fault | None:
     """Undeclared arguments fail too, since servers ignore them in silence."""
-    problem = next(_undeclared(call.arguments, schema_of(tool), top=True), None)
-    if problem is None:
-        kind = validators.validator_for(tool.input_schema, Draft202012Validator)
-        try:
-            # An empty registry never fetches a remote reference.
-            validator = kind(tool.input_schema, registry=Registry())
-            error = best_match(validator.iter_errors(call.arguments))
-        except Exception as broken:  # A schema from the field can be wrong in any way.
-            problem = f"its own schema cannot be applied ({str(broken)[:200]})"
-        else:
-            if error:
-                where = ".".join(map(str, error.absolute_path))
-                problem = f"{where}: {error.message[:300]}".removeprefix(": ")
+    problem = next(_undeclared(call.arguments, _branches(tool.schema_text), top=True), None)
+    problem = problem or violation(call.arguments, tool.schema_text)
     return Fault(reason=Reason.SCHEMA, detail=f"{tool.name}: {problem}") if problem else None
+
+
+@lru_cache(maxsize=4096)
+def _branches(text: str) -> list[Json]:
+    return applying(inlined(json.loads(text)))
+
+
+def _is_open(schema: Json) -> bool:
+    others = schema.get("additionalProperties", False)
+    return others not in (False, None) or bool(schema.get("patternProperties"))
 
 
 def is_undeclared(name: str, schema: Json, *, top: bool) -> bool:
     """An inner object with no members on record may hold anything; a tool with none takes none."""
     declared = schema.get("properties") or {}
-    is_open = schema.get("additionalProperties") or schema.get("patternProperties")
-    return bool(declared or top) and name not in declared and not is_open
+    is_named = name in declared or name in (schema.get("required") or [])
+    return bool(declared or top) and not is_named and not _is_open(schema)
 
 
-def _undeclared(value: Any, schema: Json, *, top: bool = False) -> Iterator[str]:
+def _is_any_object(branch: Any) -> bool:
+    members = flattened(branch)
+    return members.get("type") == "object" and members.keys().isdisjoint(("properties", "required"))
+
+
+def _undeclared(value: Any, schemas: list[Json], *, top: bool = False) -> Iterator[str]:
+    """A name counts as declared where any branch declares it."""
     if isinstance(value, list):
         for index, element in enumerate(value):
-            yield from _undeclared(element, child(schema, index))
+            yield from _undeclared(element, parts_at(schemas, index))
     elif isinstance(value, dict):
-        declared = schema.get("properties") or {}
+        choices = (b for each in schemas for key in ("anyOf", "oneOf") for b in each.get(key, []))
+        declared: Json = {name: {} for each in schemas for name in each.get("properties", {})}
+        together = {
+            "properties": declared,
+            "required": [name for each in schemas for name in each.get("required", [])],
+            "additionalProperties": any(map(_is_open, schemas))
+            or (not top and any(map(_is_any_object, choices))),
+        }
         for name, member in value.items():
-            if is_undeclared(name, schema, top=top):
+            if is_undeclared(name, together, top=top):
                 yield f"{name!r} is not an argument; there are {', '.join(declared) or 'none'}"
-            yield from _undeclared(member, child(schema, name))
+            yield from _undeclared(member, parts_at(schemas, name))
 
 
 def _plain(value: Any) -> Any:

@@ -49,9 +49,10 @@ def test_the_provider_gets_a_complete_schema():
         "definitions": {"Address": address},
     }
     (mounted,) = Mount([Tool(server="s", name="t", input_schema=schema)]).functions
+    nested = {"type": "object", "description": "It nests: the same form as the value around it."}
     assert mounted["function"]["parameters"]["properties"] == {
         "definitions": {"type": "string"},
-        "home": {"type": "object", "properties": {"next": {"type": "object"}}},
+        "home": {"type": "object", "properties": {"next": nested}},
     }
 
 
