@@ -7,6 +7,7 @@ SWITCHES = {
     "GX_ANALYTICS_ENABLED": "false",
     "HF_HUB_DISABLE_TELEMETRY": "1",
     "HF_UPDATE_DOWNLOAD_COUNTS": "0",
+    "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "True",
     "LITELLM_LOCAL_MODEL_COST_MAP": "True",
     # In its default mode LiteLLM loads keys from any .env file that it finds.
     "LITELLM_MODE": "PRODUCTION",

@@ -22,8 +22,6 @@ from goldcall.schemas.errors import ContextOverflow, InfrastructureFailure, Inpu
 from goldcall.schemas.records import Json, storable, to_json
 
 litellm.suppress_debug_info = True
-# Or the first call to Anthropic fetches a list from GitHub.
-os.environ.setdefault("LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS", "True")
 # Pydantic warns about the types of LiteLLM, which our users can do nothing about.
 warnings.filterwarnings("ignore", message=".*`ReadOnly` qualifier")
 

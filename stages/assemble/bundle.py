@@ -63,7 +63,8 @@ def _portable(entry: Json, server: Server) -> Json:
 
     def safe(text: str, pattern: re.Pattern[str], *name: object) -> str:
         plain = pattern.fullmatch(VARIABLE.sub(r"\2", text)) and secrets.hide(text) == text
-        return text if plain and not _is_local(text) else variable(*name)
+        is_password = "${GOLDCALL_SECRET_" in text and ":-" in text
+        return text if plain and not (is_password or _is_local(text)) else variable(*name)
 
     def program(text: str, *name: object) -> str:
         base = re.split(r"[\\/]", text)[-1].removesuffix("}")

@@ -1,5 +1,7 @@
 """Crawl: take each server down the funnel, from its entry to a call that works."""
 
+from collections import Counter
+
 from goldcall.runtime.files import suggestion, within_limits
 from goldcall.runtime.json_schema import child as child
 from goldcall.runtime.servers.clock import can_freeze
@@ -118,21 +120,25 @@ async def with_trials(crawled: CrawledServer, servers: Servers, world: World) ->
 
 def _tools(server: Server, listed: list[Json], *, resettable: bool) -> list[Tool]:
     options = server.options
-    by_name = {each["name"]: each for each in listed if within_limits(each)}
+    distinct = {digest(each): each for each in listed if within_limits(each)}.values()
+    uses, seen = Counter(each["name"] for each in distinct), Counter[str]()
     tools = []
-    for name, each in by_name.items():
+    for each in distinct:
+        seen[name := each["name"]] += 1
+        # Of two tools with one name, nobody knows which a call would reach.
+        is_alone = uses[name] == 1
         hint = each.get("annotations", {}).get("read_only_hint")
         read_only = True if name in options.read_only else hint
-        repeatable = resettable or bool(read_only)
+        repeatable = is_alone and (resettable or bool(read_only))
         tools.append(
             Tool(
                 server=server.name,
-                name=name,
+                name=name if seen[name] == 1 else f"{name}~{seen[name]}",
                 description=each.get("description", ""),
                 input_schema=each["input_schema"],
                 read_only=read_only,
                 repeatable=repeatable,
-                runnable=repeatable or name in options.allow,
+                runnable=repeatable or (is_alone and name in options.allow),
             )
         )
     return tools
