@@ -13,7 +13,7 @@ from pathlib import Path
 from uv import find_uv_bin
 
 from goldcall.runtime.lifeline import Lifeline
-from goldcall.runtime.servers.install import install, npm_without_git, run_step
+from goldcall.runtime.servers.install import LOCK_FILES, install, npm_without_git, run_step
 from goldcall.schemas.errors import InfrastructureFailure
 from goldcall.schemas.records import pretty_json
 from goldcall.schemas.registry import Pin
@@ -61,7 +61,10 @@ def _lock(pin: Pin, folder: Path, lifeline: Lifeline) -> None:
         command += ["--omit-lockfile-registry-resolved", "--no-audit", "--no-fund"]
     run_step(command, scratch, {**os.environ, **_INDEX_ONLY, **lifeline.env}, LOCK_SECONDS)
     shutil.rmtree(folder, ignore_errors=True)
-    shutil.copytree(scratch, folder, ignore=shutil.ignore_patterns("*.in", "node_modules"))
+    folder.mkdir(parents=True)
+    for name in LOCK_FILES:
+        if (scratch / name).exists():
+            shutil.copyfile(scratch / name, folder / name)
     (folder / PIN_FILE).write_text(str(pin))
 
 

@@ -129,3 +129,15 @@ def test_a_servers_file_that_no_crawl_wrote_is_not_overwritten(tmp_path):
     servers_file(tmp_path / "servers", mine=unruly("crash"))
     with Registry() as registry, pytest.raises(goldcall.InputError, match="not written by a crawl"):
         goldcall.crawl(out=".", registry=registry.url)
+
+
+@pytest.mark.parametrize("command", [["crawl"], ["build", "--dry-run"]])
+def test_the_catalogue_flag_outranks_servers_in_the_config(command, monkeypatch, capsys):
+    def named(file, catalogue):
+        raise goldcall.InputError(f"asked for {file} and {catalogue}")
+
+    for flow in ("crawl", "workshop"):
+        monkeypatch.setattr(f"goldcall.flows.{flow}.servers_of", named)
+    Path("goldcall.yaml").write_text("servers: mine.json")
+    assert main([*command, "--catalogue", "wide"]) == 2
+    assert "asked for None and wide" in capsys.readouterr().err
