@@ -13,7 +13,7 @@ from goldcall.schemas.servers import Server
 class Launch:
     server: Server
     folder: Path
-    """Scratch space of this one process: its stderr, and its workspace if it has one."""
+    """Scratch space of this one process, with its workspace if it has one."""
     variables: dict[str, str]
     """`${install}` and `${workspace}`, as the server sees them."""
     env: dict[str, str]

@@ -15,6 +15,7 @@ from mcp.shared.exceptions import ConnectionClosedError, MCPError, RequestTimeou
 from goldcall.runtime.prompts import shorten
 from goldcall.runtime.servers.content import result_text
 from goldcall.runtime.servers.launch import Launch
+from goldcall.runtime.servers.listed_tools import as_listed, tolerate_untidy_tools
 from goldcall.runtime.servers.oauth import explained
 from goldcall.runtime.servers.transports import open_transport
 from goldcall.runtime.servers.watch import Watch
@@ -121,6 +122,7 @@ class Session:
                     cache=None,
                     validate_tool_results=False,
                     message_handler=on_message,
+                    middleware=[tolerate_untidy_tools],
                 ) as client,
             ):
                 self._error = None
@@ -201,7 +203,9 @@ class Session:
                 )
             except MCPError as error:
                 raise self._failure(f"would not list its tools ({error})") from None
-            tools += [tool.model_dump(mode="json", exclude_none=True) for tool in page.tools]
+            tools += [
+                as_listed(tool.model_dump(mode="json", exclude_none=True)) for tool in page.tools
+            ]
             if not page.next_cursor:
                 return [map_strings(tool, self._outward) for tool in tools]
             if page.next_cursor in cursors or max(len(tools), len(cursors)) > MAX_TOOLS:

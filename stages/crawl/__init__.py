@@ -57,7 +57,7 @@ async def crawl_server(name: str, servers: Servers, world: World) -> CrawledServ
                 reached = "starts"
                 seed_state = await runner.files(session)
                 listed = await session.list_tools()
-                version = session.version
+                version, facts["transport"] = session.version, session.transport
                 if session.printed_junk:
                     notes.append("it prints text that is not MCP on stdout, which is ignored")
             if not (tools := _tools(server, listed, resettable=resettable)):
