@@ -10,13 +10,13 @@ from pathlib import Path
 
 from mcp import StdioServerParameters
 
+from goldcall.runtime.consent import CONSENT_VARIABLE
 from goldcall.runtime.lifeline import MARK_VARIABLE
 from goldcall.runtime.servers.clock import FROZEN_CLOCK
 from goldcall.runtime.servers.launch import Launch
 from goldcall.schemas.errors import InputError
 from goldcall.schemas.servers import Sandbox, Server
 
-CONSENT_VARIABLE = "GOLDCALL_ALLOW_UNSANDBOXED"
 MAX_FILE_BYTES = 512 * 2**20
 MAX_PROCESSES = 512
 SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
