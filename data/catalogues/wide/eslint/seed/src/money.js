@@ -1,0 +1,3 @@
+export function formatEuros(cents) {
+  return `${(cents / 100).toFixed(2)} EUR`;
+}
