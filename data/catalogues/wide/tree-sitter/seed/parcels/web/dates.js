@@ -1,0 +1,3 @@
+export function formatDate(time) {
+  return new Date(time).toISOString().slice(0, 10);
+}
