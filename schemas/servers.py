@@ -41,6 +41,7 @@ class ServerOptions(Record):
     recipe: str | None = None
     reset: list[str] | None = Field(default=None, min_length=1)
     read_only: list[str] = []
+    writes: list[str] = []
     allow: list[str] = []
     context: str = ""
     calls_per_minute: float | None = Field(default=None, gt=0)

@@ -30,9 +30,11 @@ def is_write(tool: Tool) -> bool:
 def observers(tools: list[Tool], writes: list[Call], root: str) -> list[Call]:
     """Reads that need no arguments but those of the writes."""
     found: dict[str, Call] = {}
+    # Where some tools are marked as reads, an unmarked `get_` may well leave a trace.
+    goes_by_name = not any(tool.read_only for tool in tools)
     for tool in tools:
-        reads = tool.read_only if tool.read_only is not None else READS.match(name_words(tool.name))
-        if not (reads and tool.runnable):
+        guessed = goes_by_name and tool.read_only is None and READS.match(name_words(tool.name))
+        if not ((tool.read_only or guessed) and tool.runnable):
             continue
         for write in writes:
             known = {name: root for name in tool.required if FOLDER_PARAMETER.match(name)}

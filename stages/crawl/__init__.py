@@ -71,7 +71,7 @@ async def crawl_server(name: str, servers: Servers, world: World) -> CrawledServ
     # No reason to stop: the tool may be gone, and a wrong name only lets fewer tools run.
     notes += [
         f"goldcall.{key} names {name!r}, which is not one of its tools. {suggestion(name, names)}"
-        for key in ("read_only", "allow")
+        for key in ("read_only", "writes", "allow")
         for name in getattr(server.options, key)
         if name not in names
     ]
@@ -128,7 +128,7 @@ def _tools(server: Server, listed: list[Json], *, resettable: bool) -> list[Tool
         # Of two tools with one name, nobody knows which a call would reach.
         is_alone = uses[name] == 1
         hint = each.get("annotations", {}).get("read_only_hint")
-        read_only = True if name in options.read_only else hint
+        read_only = False if name in options.writes else name in options.read_only or hint
         repeatable = is_alone and (resettable or bool(read_only))
         tools.append(
             Tool(
