@@ -149,7 +149,8 @@ def _is_readable(key: str, value: Any) -> bool:
         return value > 0 if key == "multipleOf" else key in _BOUNDS or value == abs(int(value))
     if key == "type":
         return all(each in _SPELLINGS for each in map(str, _listed(value)))
-    if not isinstance(value, _FORMS.get(key, object)):
+    form: Any = _FORMS.get(key, object)
+    if not isinstance(value, form):
         return False
     if key == "patternProperties":
         return all(map(is_python_pattern, value))

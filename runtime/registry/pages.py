@@ -60,7 +60,7 @@ def list_addresses(url: str) -> list[httpx.URL]:
 
 
 async def get_page(client: httpx.AsyncClient, address: httpx.URL, since: str, cursor: str) -> Page:
-    query = {"limit": PAGE_SIZE, "version": "latest", "include_deleted": "true"}
+    query = {"limit": str(PAGE_SIZE), "version": "latest", "include_deleted": "true"}
     query |= {key: text for key, text in (("updated_since", since), ("cursor", cursor)) if text}
     attempts = count(1)
     while True:

@@ -17,7 +17,7 @@ _OPENS_WITH_ERROR = re.compile(
     r"|error\b(?! (?:log|rate|code|hand))"
     r"|(?:failed|unable) to\b|failed\b[:.]|could(?: not|n't)\b|can(?:not|'t)\b|invalid\b|fatal:"
     r"|(?:query|request|call|operation|command|connection|\w+ \w+ion) failed\b"
-    r"|an error (?:has )?occurred"
+    r"|an error (?:has )?occurred|\w+ not found[.:]"
     r"|traceback \(|unknown (?:tool|command|\w+:)|no such\b|(?:access|permission) denied"
     r"|unauthori[sz]ed\b|forbidden\b|[45]\d\d (?:not found|bad|internal|forbidden|too many))"
 )

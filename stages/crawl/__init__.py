@@ -19,7 +19,7 @@ from goldcall.schemas.items import Call as Call
 from goldcall.schemas.records import Json, digest
 from goldcall.schemas.servers import CrawledServer, Reached, Server, Tool, World
 from goldcall.stages.crawl.isolation import probe_isolation
-from goldcall.stages.crawl.trials import try_tools
+from goldcall.stages.crawl.trials import try_tools, written_trials
 
 DROPS = {"listed": "install_failed", "installable": "start_failed", "starts": "no_tools"}
 
@@ -44,6 +44,7 @@ async def crawl_server(name: str, servers: Servers, world: World) -> CrawledServ
             **facts, status="skipped", reached="listed", reason="needs_program", detail=detail
         )
     notes = []
+    skipped = {name for name, trial in written_trials(server).items() if trial.skip}
     # An empty workspace holds a stranger's state only while the sandbox does.
     is_held = is_sandboxed(server) or server.has_seed or server.builtin or server.options.reset
     resettable = server.resettable and bool(is_held)
@@ -60,7 +61,7 @@ async def crawl_server(name: str, servers: Servers, world: World) -> CrawledServ
                 version, facts["transport"] = session.version, session.transport
                 if session.printed_junk:
                     notes.append("it prints text that is not MCP on stdout, which is ignored")
-            if not (tools := _tools(server, listed, resettable=resettable)):
+            if not (tools := _tools(server, listed, skipped, resettable=resettable)):
                 raise InfrastructureFailure(f"server {name!r} has no tools")
             isolation = await probe_isolation(runner, tools, world) if resettable else "none"
     except InfrastructureFailure as error:
@@ -78,9 +79,9 @@ async def crawl_server(name: str, servers: Servers, world: World) -> CrawledServ
     if server.options.sandbox and not is_sandboxed(server):
         notes.append("it ran in no sandbox")
     if isolation == "leaks":
-        tools = _tools(server, listed, resettable=False)
+        tools = _tools(server, listed, skipped, resettable=False)
         notes.append("a test write outlived its reset, so it keeps state somewhere else")
-    if barred := [tool.name for tool in tools if not tool.runnable]:
+    if barred := [tool.name for tool in tools if not (tool.runnable or tool.name in skipped)]:
         notes.append(
             f"{', '.join(barred[:8])}{' and more' if len(barred) > 8 else ''} may write, so they "
             'only distract. To let them run, give the server\'s "goldcall" key a "workspace" or a '
@@ -118,7 +119,9 @@ async def with_trials(crawled: CrawledServer, servers: Servers, world: World) ->
     return crawled.model_copy(update={**funnel, "trials": trials, "detail": "; ".join(notes)})
 
 
-def _tools(server: Server, listed: list[Json], *, resettable: bool) -> list[Tool]:
+def _tools(
+    server: Server, listed: list[Json], skipped: set[str], *, resettable: bool
+) -> list[Tool]:
     options = server.options
     distinct = {digest(each): each for each in listed if within_limits(each)}.values()
     uses, seen = Counter(each["name"] for each in distinct), Counter[str]()
@@ -126,10 +129,10 @@ def _tools(server: Server, listed: list[Json], *, resettable: bool) -> list[Tool
     for each in distinct:
         seen[name := each["name"]] += 1
         # Of two tools with one name, nobody knows which a call would reach.
-        is_alone = uses[name] == 1
+        may_run = uses[name] == 1 and name not in skipped
         hint = each.get("annotations", {}).get("read_only_hint")
         read_only = False if name in options.writes else name in options.read_only or hint
-        repeatable = is_alone and (resettable or bool(read_only))
+        repeatable = may_run and (resettable or bool(read_only))
         tools.append(
             Tool(
                 server=server.name,
@@ -138,7 +141,7 @@ def _tools(server: Server, listed: list[Json], *, resettable: bool) -> list[Tool
                 input_schema=each["input_schema"],
                 read_only=read_only,
                 repeatable=repeatable,
-                runnable=repeatable or (is_alone and name in options.allow),
+                runnable=repeatable or (may_run and name in options.allow),
             )
         )
     return tools

@@ -13,7 +13,7 @@ from goldcall.runtime.servers.runner import Runner
 from goldcall.runtime.servers.session import Session, map_strings
 from goldcall.schemas.errors import InfrastructureFailure
 from goldcall.schemas.items import Call
-from goldcall.schemas.servers import Result, Tool, Trial, World
+from goldcall.schemas.servers import Result, Server, Tool, Trial, World
 from goldcall.schemas.trials import TrialsFile, WrittenTrial
 from goldcall.stages.checks.results import error_in, parsed
 from goldcall.stages.crawl.samples import sample_call
@@ -32,18 +32,23 @@ class Outcome:
     """Whether it met a new process."""
 
 
+def written_trials(server: Server) -> dict[str, WrittenTrial]:
+    if not server.options.trials:
+        return {}
+    path = server.folder / server.options.trials
+    return parse_as(TrialsFile, read_yaml(path), path).tools
+
+
 def planned_trials(runner: Runner) -> dict[str, WrittenTrial]:
     """Those of the server's trials file, or else calls made from the schemas, reads first."""
     server = runner.server
     # A write that cannot be undone is made only for an item, and only once.
     tools = {tool.name: tool for tool in runner.tools if tool.repeatable}
     if server.options.trials:
-        path = server.folder / server.options.trials
-        written = parse_as(TrialsFile, read_yaml(path), path).tools
         return {
             name: trial
-            for name, trial in written.items()
-            if {name, *(first for first, _ in trial.after)} <= tools.keys()
+            for name, trial in written_trials(server).items()
+            if trial.skip or {name, *(first for first, _ in trial.after)} <= tools.keys()
         }
     return {
         tool.name: WrittenTrial(arguments=sample_call(tool, "trial", server.root).arguments)

@@ -44,7 +44,8 @@ class Way:
 def way_to_run(server: Described, *, private_addresses: bool) -> Way:
     """A package comes before a remote, since it is pinned and can be reset."""
     problems = []
-    for offered in (*server.packages, *server.remotes):
+    offers: list[Package | Connection] = [*server.packages, *server.remotes]
+    for offered in offers:
         try:
             if isinstance(offered, Package):
                 return _package(offered)

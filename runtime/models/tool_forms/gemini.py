@@ -113,7 +113,7 @@ def _single(schema: Json, depth: int) -> Json:
 
 
 def _as_text(schema: Json) -> Json:
-    about = {key: schema[key] for key in ("title", "description") if key in schema}
+    about: Json = {key: schema[key] for key in ("title", "description") if key in schema}
     rest = {key: value for key, value in schema.items() if key not in about}
     wording = "Write the value as JSON text." if rest else "Any value, written as JSON text."
     return noted({"type": "string", JSON_TEXT: True, **about}, wording, in_words(rest))
