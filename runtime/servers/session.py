@@ -105,8 +105,12 @@ class Session:
             self._first_try = f"as streamable HTTP: {self._why(self._error)}; as SSE: "
             self.transport, self._watch.http_status = "sse", 0
             await self._connect()
+        elif self.transport == "stdio" and not ended:
+            # Servers on an old SDK die of the request for discovery, which they do not know.
+            self._watch.stderr_tail = b""
+            await self._connect(legacy=True)
 
-    async def _connect(self) -> None:
+    async def _connect(self, *, legacy: bool = False) -> None:
         async def on_message(message: object) -> None:
             self.printed_junk |= isinstance(message, Exception) and self.transport == "stdio"
 
@@ -118,7 +122,7 @@ class Session:
                 Client(
                     transport,
                     # SSE is older than discovery, and its servers may drop a client that tries it.
-                    mode="legacy" if self.transport == "sse" else "auto",
+                    mode="legacy" if legacy or self.transport == "sse" else "auto",
                     cache=None,
                     validate_tool_results=False,
                     message_handler=on_message,
@@ -158,6 +162,8 @@ class Session:
 
     def _outward(self, text: str) -> str:
         virtual = text.replace(self.launch.variables["workspace"], self.launch.server.root)
+        if install := self.launch.variables.get("install"):
+            virtual = virtual.replace(install, "/install")
         return storable(self.launch.secrets.hide(virtual))
 
     def _inward(self, text: str) -> str:

@@ -84,6 +84,10 @@ def _reports_failure(value: Any) -> bool:
         )
     if not isinstance(value, dict):
         return False
+    if value.keys() == {"content"} and isinstance(blocks := value["content"], list):
+        # A whole MCP result, given as the text of one.
+        texts = (str(block.get("text")) for block in blocks if isinstance(block, dict))
+        return any(_OPENS_WITH_ERROR.match(text) for text in texts)
     fields = {str(key).lower(): member for key, member in value.items() if member is not None}
     status_only = set(fields) <= {"status", "statuscode", "message", "code", "detail", "reason"}
     said = " ".join(map(str, fields.values())) if status_only else ""

@@ -32,6 +32,8 @@ for line in sys.stdin:
     if "id" not in request:
         continue
     answer = {"error": {"code": -32601, "message": "Method not found"}}
+    if mode == "old" and request["method"] == "server/discover":
+        sys.exit("unhandled errors in a TaskGroup")
     if request["method"] == "initialize":
         version = request["params"]["protocolVersion"]
         info = {"name": "unruly", "version": "1"}

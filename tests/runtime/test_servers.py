@@ -109,7 +109,9 @@ async def test_http_with_a_reset_command_and_a_write_seen_through_its_reads(tmp_
 
 
 async def test_unruly_servers_are_named_with_the_end_of_their_stderr(tmp_path):
-    entries = {mode: unruly(mode) for mode in ("crash", "mute", "junk", "loop", "die", "hang")}
+    entries = {
+        mode: unruly(mode) for mode in ("crash", "mute", "junk", "loop", "die", "hang", "old")
+    }
     path = servers_file(tmp_path, **entries, absent={"command": "no-such-program"})
     async with crawled(path, limits={"start_seconds": 6, "call_seconds": 1}) as (workshop, found):
         failed = {name: s.detail for name, s in found.items() if s.status == "failed"}
@@ -124,7 +126,7 @@ async def test_unruly_servers_are_named_with_the_end_of_their_stderr(tmp_path):
             await texts(workshop, call("die/first"))
         with pytest.raises(InfrastructureFailure, match="'hang' hung for 1 s"):
             await texts(workshop, call("hang/first"))
-        assert await texts(workshop, call("junk/first")) == ["fine"]
+        assert await texts(workshop, call("junk/first"), call("old/first")) == ["fine", "fine"]
 
 
 async def test_a_write_that_cannot_be_undone_is_never_retried(tmp_path):
