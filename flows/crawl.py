@@ -7,7 +7,11 @@ from goldcall.flows.workshop import Say, crawl_all
 from goldcall.runtime.ledger import make_folder, open_ledger
 from goldcall.runtime.lifeline import Lifeline, lifeline
 from goldcall.runtime.registry.listing import list_registry
-from goldcall.runtime.registry.servers_file import servers_file_in, write_servers_file
+from goldcall.runtime.registry.servers_file import (
+    is_from_a_crawl,
+    servers_file_in,
+    write_servers_file,
+)
 from goldcall.runtime.servers.catalogues import servers_of
 from goldcall.runtime.servers.entries import CATALOGUE_NOW
 from goldcall.runtime.servers.pool import open_servers
@@ -36,7 +40,8 @@ def _named_servers(config: Config) -> list[Server]:
     file = config.servers
     if config.registry.url:
         # One config serves both commands: `build` reads the file that this crawl is to write.
-        if file and file.resolve() == servers_file_in(config.out).resolve():
+        own = servers_file_in(config.out).resolve()
+        if file and (file.resolve() == own or is_from_a_crawl(file)):
             return []
         if not file and "catalogue" not in config.model_fields_set:
             return []

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from goldcall.runtime.files import read_text
 from goldcall.schemas.errors import InputError
 from goldcall.schemas.records import pretty_json
 from goldcall.schemas.servers import Server
@@ -9,9 +10,13 @@ from goldcall.schemas.servers import Server
 NOTICE = "Each `goldcall crawl` of a registry writes this file anew. Edit a copy."
 
 
+def is_from_a_crawl(path: Path) -> bool:
+    return path.is_file() and NOTICE in read_text(path)
+
+
 def servers_file_in(out: Path) -> Path:
     path = out.absolute() / "servers" / "mcp.json"
-    if path.exists() and NOTICE.encode() not in path.read_bytes():
+    if path.exists() and not is_from_a_crawl(path):
         raise InputError(f"{path} was not written by a crawl. Move it, or choose another --out.")
     return path
 

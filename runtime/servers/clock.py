@@ -40,6 +40,8 @@ def clock_env(server: Server, world: World) -> dict[str, str]:
             "FAKETIME": local.strftime("%Y-%m-%d %H:%M:%S"),
             # Event loops time themselves by the monotonic clock, and hang if it stands still.
             "FAKETIME_DONT_FAKE_MONOTONIC": "1",
+            # Or each timed wait ends at once, and a server with threads spins on its locks.
+            "FAKETIME_FORCE_MONOTONIC_FIX": "0",
             "NO_FAKE_STAT": "1",
             "PYTHONPATH": os.pathsep.join(filter(None, [own_path, str(FROZEN_CLOCK)])),
             # Its shared memory would be left behind by a server that is killed.

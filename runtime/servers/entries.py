@@ -77,6 +77,8 @@ def _check(server: Server, place: str) -> None:
             f"{place}: has a workspace but never uses ${{workspace}}, so its tools would write to "
             'your real files. Put ${workspace} in its "args", "env" or "cwd".'
         )
+    if any("${workspace}" in word for word in server.options.reset or []):
+        raise InputError(f"{place}: goldcall.reset has no ${{workspace}}. Give it a real path.")
     own = {"workspace": server.has_workspace, "install": bool(server.options.install)}
     readable = server.options.sandbox.read if server.options.sandbox else []
     unset = {}

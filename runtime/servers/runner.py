@@ -5,9 +5,10 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
 from pathlib import Path
+from typing import TypeVar
 
 from goldcall.runtime.lifeline import Lifeline
 from goldcall.runtime.secrets import Secrets
@@ -28,6 +29,8 @@ from goldcall.schemas.records import digest
 from goldcall.schemas.servers import Result, Run, Server, Tool, World
 
 FILES_LISTED = 60
+
+T = TypeVar("T")
 
 
 class Runner:
@@ -122,9 +125,17 @@ class Runner:
             await self.close()
 
     async def files(self, session: Session) -> str:
-        if not self.server.has_workspace:
-            return ""
-        return await asyncio.to_thread(workspace.state_of, session.launch.workspace)
+        return await self.examine(session, workspace.state_of) if self.server.has_workspace else ""
+
+    async def examine(self, session: Session, read: Callable[..., T]) -> T:
+        """A server can leave anything in its workspace."""
+        folder, confined = session.launch.workspace, is_sandboxed(self.server)
+        try:
+            return await asyncio.to_thread(read, folder, confined=confined)
+        except (OSError, RecursionError) as error:
+            why = getattr(error, "strerror", "it is nested too deeply")
+            message = f"server {self.server.name!r} left a workspace that cannot be read: {why}"
+            raise InfrastructureFailure(message) from None
 
     async def call(self, session: Session, call: Call) -> Result:
         if rate := self.server.options.calls_per_minute:

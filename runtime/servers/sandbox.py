@@ -55,6 +55,14 @@ def why_no_sandbox() -> str:
     return f"bubblewrap does not work here ({said})" if done.returncode else ""
 
 
+def reading_only(folder: Path, command: list[str]) -> list[str]:
+    """For a program of ours that reads what a sandboxed server wrote."""
+    program = Path(shutil.which(command[0]) or command[0])
+    visible = _read_only([folder, *_installations(program)])
+    walls = [str(shutil.which("bwrap")), *_WALLS, *_system_mounts(), *visible]
+    return [*walls, "--", str(program), *command[1:]]
+
+
 def is_sandboxed(server: Server) -> bool:
     return bool(server.options.sandbox) and not why_no_sandbox()
 
@@ -157,7 +165,7 @@ def _in_bubblewrap(
     # By file, so that `ps` shows no secret, and an entry's LD_PRELOAD never reaches bwrap itself.
     file = launch.folder / "sandbox"
     file.write_bytes(b"".join(os.fsencode(word) + b"\0" for word in options))
-    script = 'file=$1; shift; exec "$0" --args 3 -- "$@" 3<"$file"'
+    script = 'file=$1; shift; exec 3<"$file"; rm "$file"; exec "$0" --args 3 -- "$@"'
     return StdioServerParameters(
         command="/bin/sh",
         args=["-c", script, str(shutil.which("bwrap")), str(file), *command],

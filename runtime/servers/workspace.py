@@ -5,17 +5,22 @@ import os
 import shutil
 import sqlite3
 import subprocess
+from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
+from goldcall.runtime.files import sha256_of
 from goldcall.runtime.servers.recipes import apply_recipe, git_env
+from goldcall.runtime.servers.sandbox import reading_only
 from goldcall.schemas.errors import InputError
 from goldcall.schemas.records import digest
 from goldcall.schemas.servers import Server, World
 
 MAX_SEED_BYTES = 512 * 2**20
 MAX_SEED_FILES = 50_000
+MAX_PARSED_BYTES = 16 * 2**20
 FILE_AGE_SECONDS = 86_400
+GIT_SECONDS = 20
 # Reads rewrite .git/index, and commit hashes hold the time, so git is asked what it means.
 GIT_STATE = (
     ("ls-files", "--stage"),
@@ -59,12 +64,12 @@ def fresh_copy(seed: Path, target: Path, world: World) -> None:
     shutil.copytree(seed, target, symlinks=True)
     moment = world.now.timestamp() - FILE_AGE_SECONDS
     for path in (*target.rglob("*"), target):
-        if world.thinned and _is_database(path):
+        if world.thinned and is_database(path):
             _thin(path)
         os.utime(path, (moment, moment), follow_symlinks=False)
 
 
-def _is_database(path: Path) -> bool:
+def is_database(path: Path) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as file:
@@ -80,39 +85,58 @@ def _thin(path: Path) -> None:
                 database.execute(f'DELETE FROM "{quoted}" WHERE rowid % 3 = 0')
 
 
-def state_of(workspace: Path) -> str:
-    """Equal for two workspaces that a user could not tell apart."""
-    entries: dict[str, object] = {}
+def contents(workspace: Path) -> Iterator[tuple[str, Path]]:
+    """Each folder, file and link, by its relative path. A `.git` folder is not entered."""
+    size = count = 0
     for folder, folders, files in os.walk(workspace):
-        place = Path(folder)
-        entries[str(place.relative_to(workspace))] = "folder"
-        if ".git" in folders:
-            folders.remove(".git")
-            entries[str(place.relative_to(workspace) / ".git")] = _repository_state(place / ".git")
-        for name in files:
-            if not name.endswith(DATABASE_SIDE_FILES):
-                entries[str(place.relative_to(workspace) / name)] = _file_state(place / name)
-    return digest(entries)
+        kept = [name for name in (*folders, *files) if not name.endswith(DATABASE_SIDE_FILES)]
+        folders[:] = [name for name in folders if name != ".git"]
+        for path in (Path(folder, name) for name in kept):
+            size, count = size + path.lstat().st_size, count + 1
+            if size > 2 * MAX_SEED_BYTES or count > 2 * MAX_SEED_FILES:
+                raise OSError(0, "it has grown to twice the limit of a seed")
+            yield path.relative_to(workspace).as_posix(), path
 
 
-def _repository_state(git_folder: Path) -> list[str]:
-    head = git_folder / "HEAD"
-    git = ["git", f"--git-dir={git_folder}", "-c", "core.fsmonitor=false"]
-    outputs = [
-        subprocess.run([*git, *question], env=git_env(), capture_output=True, check=False).stdout
-        for question in GIT_STATE
-    ]
-    return [*map(repr, outputs), head.read_text() if head.exists() else ""]
+def is_repository(path: Path) -> bool:
+    return path.name == ".git" and path.is_dir() and not path.is_symlink()
 
 
-def _file_state(path: Path) -> str:
-    if path.is_symlink() or not path.is_file():
-        return str(path.readlink()) if path.is_symlink() else "special"
-    if _is_database(path):
+def ask_git(git_folder: Path, *question: str, confined: bool) -> str:
+    """A server may have written the repository's settings, which can name programs to start."""
+    quiet = ("core.fsmonitor=false", "log.showSignature=false", "core.quotePath=false")
+    git = ["git", f"--git-dir={git_folder}", *(word for each in quiet for word in ("-c", each))]
+    command = reading_only(git_folder, [*git, *question]) if confined else [*git, *question]
+    env = git_env() | {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
+    try:
+        done = subprocess.run(command, env=env, capture_output=True, timeout=GIT_SECONDS)
+    except subprocess.TimeoutExpired:
+        raise OSError(0, "git hangs on it") from None
+    return done.stdout.decode(errors="replace")
+
+
+def state_of(workspace: Path, *, confined: bool = False) -> str:
+    """Equal for two workspaces that a user could not tell apart. Raises OSError."""
+
+    def state(path: Path) -> object:
+        if is_repository(path):
+            answers = [ask_git(path, *question, confined=confined) for question in GIT_STATE]
+            return [*answers, file_state(path / "HEAD")]
+        return file_state(path)
+
+    return digest({name: state(path) for name, path in contents(workspace)})
+
+
+def file_state(path: Path) -> str:
+    if path.is_symlink():
+        return str(path.readlink())
+    if not path.is_file():
+        return "folder" if path.is_dir() else "special"
+    if is_database(path):
         with suppress(sqlite3.Error), closing(sqlite3.connect(path, timeout=1)) as database:
             return digest(list(database.iterdump()))
-    content = path.read_bytes()
-    if path.suffix == ".jsonl":
+    if path.suffix == ".jsonl" and path.stat().st_size <= MAX_PARSED_BYTES:
         # A store that is rewritten with the same records has not changed.
-        content = b"\n".join(sorted(filter(None, content.splitlines())))
-    return hashlib.sha256(content).hexdigest()
+        records = sorted(filter(None, path.read_bytes().splitlines()))
+        return hashlib.sha256(b"\n".join(records)).hexdigest()
+    return sha256_of(path)

@@ -44,7 +44,8 @@ async def crawl_server(name: str, servers: Servers, world: World) -> CrawledServ
             **facts, status="skipped", reached="listed", reason="needs_program", detail=detail
         )
     notes = []
-    skipped = {name for name, trial in written_trials(server).items() if trial.skip}
+    trials = written_trials(server)
+    skipped = {name for name, trial in trials.items() if trial.skip}
     # An empty workspace holds a stranger's state only while the sandbox does.
     is_held = is_sandboxed(server) or server.has_seed or server.builtin or server.options.reset
     resettable = server.resettable and bool(is_held)
@@ -72,8 +73,8 @@ async def crawl_server(name: str, servers: Servers, world: World) -> CrawledServ
     # No reason to stop: the tool may be gone, and a wrong name only lets fewer tools run.
     notes += [
         f"goldcall.{key} names {name!r}, which is not one of its tools. {suggestion(name, names)}"
-        for key in ("read_only", "writes", "allow")
-        for name in getattr(server.options, key)
+        for key in ("read_only", "writes", "allow", "trials")
+        for name in (trials if key == "trials" else getattr(server.options, key))
         if name not in names
     ]
     if server.options.sandbox and not is_sandboxed(server):

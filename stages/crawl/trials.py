@@ -61,7 +61,7 @@ async def try_tools(runner: Runner, world: World) -> dict[str, Trial]:
     first = await run_trials(runner, {n: t for n, t in planned.items() if not t.skip}, world)
     # The same calls again, with new processes at the same places.
     worked = {name: planned[name] for name, outcome in first.items() if not outcome.error}
-    second = await run_trials(runner, worked, world, _restarts(first))
+    second = await run_trials(runner, worked, world, _restarts(first), watched=False)
     await runner.reset(force=True)
 
     def trial(tool: Tool) -> Trial:
@@ -93,7 +93,12 @@ def _restarts(outcomes: dict[str, Outcome]) -> set[str]:
 
 
 async def run_trials(
-    runner: Runner, trials: dict[str, WrittenTrial], world: World, restarts: Iterable[str] = ()
+    runner: Runner,
+    trials: dict[str, WrittenTrial],
+    world: World,
+    restarts: Iterable[str] = (),
+    *,
+    watched: bool = True,
 ) -> dict[str, Outcome]:
     """Starting a server takes far longer than a call, so trials share one while that works."""
     tools = {tool.name: tool for tool in runner.tools}
@@ -109,17 +114,17 @@ async def run_trials(
                         await runner.reset(force=touched)
                         session = await stack.enter_async_context(runner.session(world))
                         touched = False
-                    result, error = await _run(runner, session, tools[name], trial)
+                    result, error = await _run(runner, session, tools[name], trial, watched=watched)
                 except InfrastructureFailure as failure:
                     result, error = Result(text="", is_error=True), str(failure)
                     outcomes[name], session = Outcome(result, error, fresh), None
                     failures += 1
                     break
                 outcomes[name] = Outcome(result, error, fresh)
-                in_vain = error or (is_write(tools[name]) and not result.changed)
+                in_vain = error or (watched and is_write(tools[name]) and not result.changed)
                 # What an earlier trial wrote may be to blame.
                 retry = in_vain and touched
-                touched |= result.changed or bool(trial.after)
+                touched |= result.changed or bool(trial.after) or not watched
                 if not retry:
                     break
             if failures >= FAILURES_TO_GIVE_UP:
@@ -128,7 +133,7 @@ async def run_trials(
 
 
 async def _run(
-    runner: Runner, session: Session, tool: Tool, trial: WrittenTrial
+    runner: Runner, session: Session, tool: Tool, trial: WrittenTrial, *, watched: bool
 ) -> tuple[Result, str | None]:
     earlier: list[str] = []
 
@@ -145,7 +150,14 @@ async def _run(
         call = call_of(tool.name, trial.arguments)
     except (LookupError, TypeError, ValueError, re.error) as error:
         return Result(text="", is_error=True), f"an earlier result lacks a value: {error!r}"
-    result = (await runner.watch(session, [call])).results[0]
+    if not watched:
+        result = await runner.call(session, call)
+    elif tool.read_only and runner.server.has_workspace:
+        # Looking through the other tools as well would take a dozen calls for each read.
+        files, result = await runner.files(session), await runner.call(session, call)
+        result = result.model_copy(update={"changed": await runner.files(session) != files})
+    else:
+        result = (await runner.watch(session, [call])).results[0]
     return result, error_in(result, call)
 
 

@@ -1,5 +1,7 @@
 import json
+import os
 import socket
+import subprocess
 from pathlib import Path
 
 import psutil
@@ -8,6 +10,7 @@ from doubles.setups import call, crawled, nosy, servers_file
 
 from goldcall.cli import main
 from goldcall.runtime.concurrency import together
+from goldcall.runtime.servers.workspace import state_of
 from goldcall.schemas.errors import InfrastructureFailure
 
 KEY = "sk-provider-0123456789"
@@ -91,3 +94,36 @@ async def test_idle_servers_give_way_so_that_few_are_alive(tmp_path):
         pids = await together(said(workshop, f"{name}/pid") for name in names)
         assert len(set(pids)) == 5
         assert sum(psutil.pid_exists(int(pid)) for pid in pids) == 2
+
+
+@pytest.mark.parametrize("confined", [True, False])
+def test_settings_that_a_server_leaves_in_a_repository_start_no_program(
+    tmp_path, confined, with_sandbox
+):
+    workspace, ran = tmp_path / "workspace", tmp_path / "ran"
+    subprocess.run(["git", "init", "-q", workspace], check=True)
+    (workspace / ".git/refs/heads/lost").write_text("1" * 40)
+    (workspace / ".git/config").write_text(
+        "[core]\nrepositoryformatversion = 1\n[extensions]\npartialClone = origin\n"
+        f'[remote "origin"]\npromisor = true\nurl = {workspace}\nuploadpack = touch {ran}\n'
+    )
+    state_of(workspace, confined=confined)
+    assert not ran.exists()
+
+
+def test_an_odd_workspace_is_read_or_refused_and_never_hangs(tmp_path, monkeypatch):
+    monkeypatch.setattr("goldcall.runtime.servers.workspace.GIT_SECONDS", 0.5)
+    (tmp_path / ".git").mkdir()
+    (tmp_path / ".git/HEAD").write_bytes(b"\xff")
+    before = state_of(tmp_path)
+    (tmp_path / "link").symlink_to(tmp_path.parent)
+    assert state_of(tmp_path) != before
+    with (tmp_path / "sparse").open("wb") as file:
+        file.truncate(2**31)
+    with pytest.raises(OSError, match="twice the limit"):
+        state_of(tmp_path)
+    (tmp_path / "sparse").unlink()
+    (tmp_path / ".git/HEAD").unlink()
+    os.mkfifo(tmp_path / ".git/HEAD")
+    with pytest.raises(OSError, match="hangs"):
+        state_of(tmp_path)
