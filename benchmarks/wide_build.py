@@ -53,7 +53,9 @@ class Trials(Script):
         return [self.calls[found[0]]] if found else "No."
 
     def write(self, prompt):
-        ticket = re.search(r"zq[a-j]{4}", prompt)[0]
+        called = (t for t, (name, _) in self.calls.items() if t in prompt or f"\n{name}(" in prompt)
+        if not (ticket := next(called, None)):
+            return "I have nothing to ask."
         values = (json.dumps(v, default=str) for v in self.calls[ticket][1].values())
         return f"Please settle {ticket}, with {' and '.join(values) or 'what you have'}."
 
