@@ -16,8 +16,12 @@ from goldcall.stages.validate.examiners import Examiners
 PARKED = {InfrastructureFailure: Reason.INFRASTRUCTURE, BudgetSpent: Reason.BUDGET}
 
 
+def reason_of(parked: Parked) -> Reason:
+    return PARKED.get(type(parked), Reason.WAITING)
+
+
 def parked_reject(draft: Draft, parked: Parked) -> Reject:
-    fault = Fault(reason=PARKED.get(type(parked), Reason.WAITING), detail=str(parked))
+    fault = Fault(reason=reason_of(parked), detail=str(parked))
     return Reject.of(draft, "parked", fault)
 
 

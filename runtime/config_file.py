@@ -27,7 +27,7 @@ def read_config(path: Path | None, overrides: Json) -> Config:
             if key in written:
                 written[key] = path.parent / Path(written[key]).expanduser()
     for key, value in overrides.items():
-        is_section = key in ("limits", "models", "registry") and isinstance(value, dict)
+        is_section = key in ("limits", "models", "registry", "tracks") and isinstance(value, dict)
         written[key] = {**written.get(key, {}), **value} if is_section else value
     return parse_as(Config, written, "options")
 

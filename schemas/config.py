@@ -49,6 +49,14 @@ class Roles(Record):
     )
     judge: str | None = Field(default=None, description="Says whether a result answers a request.")
     panel: list[str] = Field(default=[], description="Is probed to find each item's difficulty.")
+    user: str | None = Field(
+        default=None, description="Plays the user in `dialogue` tasks. Left out, the writer does."
+    )
+
+
+class Tracks(Record):
+    steps: int = Field(default=0, ge=0, le=100_000, description="Tasks of several dependent calls.")
+    dialogue: int = Field(default=0, ge=0, le=100_000, description="Tasks with a user in the loop.")
 
 
 class Price(Record):
@@ -72,6 +80,7 @@ class Limits(Record):
     hardening_rounds: int = Field(
         default=1, ge=0, le=10, description="Rewrites of an item that is easy."
     )
+    steps: int = Field(default=30, ge=1, le=1000, description="Tool calls in one trial of a task.")
     concurrency: int = Field(default=8, ge=1, le=1024, description="Model calls in flight.")
     batch_calls: int = Field(
         default=50_000, ge=1, le=50_000, description="Calls in one batch file."
@@ -106,6 +115,7 @@ class Config(Record):
     )
     out: Path = Field(default=Path("out"), description="Folder for the ledger and the releases.")
     items: int = Field(default=16, ge=1, le=1_000_000, description="How many items to aim for.")
+    tracks: Tracks = Field(default=Tracks(), description="How many tasks to aim for beside them.")
     model: str | None = Field(
         default=None,
         description="LiteLLM name for each role that `models` leaves out, such as openai/gpt-5. "
@@ -211,10 +221,15 @@ class Config(Record):
         return self.models.judge or self.model or EMBEDDED_DEFAULT
 
     @property
+    def user(self) -> str:
+        return self.models.user or self.writer
+
+    @property
     def panel(self) -> list[str]:
         named = self.models.panel or ([self.model] if self.model else EMBEDDED_PANEL)
         return list(dict.fromkeys(named))
 
     @property
     def model_names(self) -> list[str]:
-        return list(dict.fromkeys([self.writer, *self.generators, self.judge, *self.panel]))
+        named = [self.writer, *self.generators, self.judge, *self.panel, self.user]
+        return list(dict.fromkeys(named))

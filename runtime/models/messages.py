@@ -7,7 +7,7 @@ from pydantic import Field
 from goldcall.schemas.config import Price
 from goldcall.schemas.records import Json, Record
 
-Role = Literal["writer", "generator", "judge", "panel", "eval"]
+Role = Literal["writer", "generator", "judge", "panel", "eval", "user"]
 
 
 class Question(Record):

@@ -2,15 +2,18 @@
 
 import asyncio
 import os
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
+from functools import partial
+from typing import TypeVar
 
 from goldcall.runtime.ledger import Ledger
 from goldcall.runtime.lifeline import Lifeline
 from goldcall.runtime.secrets import Secrets
 from goldcall.runtime.servers.clock import can_freeze
 from goldcall.runtime.servers.entries import secret_values
+from goldcall.runtime.servers.replay import Past, Played, replay
 from goldcall.runtime.servers.room import Room
 from goldcall.runtime.servers.runner import Runner
 from goldcall.runtime.servers.sandbox import require_sandbox
@@ -19,10 +22,15 @@ from goldcall.schemas.errors import InfrastructureFailure
 from goldcall.schemas.items import Call
 from goldcall.schemas.records import Record, digest
 from goldcall.schemas.servers import Result, Run, Server, Tool, Tools, World
+from goldcall.schemas.tasks import Change
 
 TRIES = 2
 # After so many failed executions in a row, a tool is not waited for again in this run.
 FAILURES_TO_GIVE_UP = 3
+AGAIN = "again"
+"""The trial that repeats a reference."""
+
+T = TypeVar("T")
 
 
 class Attempt(Record):
@@ -86,9 +94,37 @@ class Servers:
         async def execute() -> Run:
             if not repeatable:
                 await self._claim(question, calls)
-            return await self._with_retries(tools, calls, world, trial)
+            read_only = all(tool.read_only for tool in tools)
+            run = partial(self.runners[name].run, calls, world, trial, read_only=read_only)
+            return await self._with_retries(tools, run)
 
         return await self._ledger.once("execution", question, Run, execute)
+
+    async def play(self, past: Past, calls: list[Call], world: World, trial: str) -> Played:
+        """Calls on one server, from where its `past` calls left it. All must be repeatable."""
+        name, tools = calls[0].server, [self.tools[call.tool_id] for call in calls]
+        if not all(tool.repeatable for tool in tools):
+            raise PermissionError(f"a trial tried a tool of {name!r} that cannot be undone")
+        runner = self.runners[name]
+        question = {
+            "server": self._identity[name],
+            "past": past,
+            "calls": calls,
+            "world": world,
+            # What a model has seen must stay as it was, or its next answer would not be found.
+            "trial": trial or self._period,
+            "build": self._ledger.build,
+        }
+
+        async def execute() -> Played:
+            if past or not all(tool.read_only for tool in tools):
+                return await replay(runner, past, calls, world)
+            # A second process shows what differs between processes.
+            run = await runner.run(calls, world, int(trial == AGAIN), read_only=True)
+            return Played(results=run.results, changes=[Change()] * len(calls))
+
+        retried = partial(self._with_retries, tools, execute)
+        return await self._ledger.once("play", question, Played, retried)
 
     async def _claim(self, question: dict[str, object], calls: list[Call]) -> None:
         mine = Attempt(owner=os.urandom(8).hex())
@@ -101,19 +137,14 @@ class Servers:
                 f"{calls[0].tool_id} was started before and may have written; it is not run again"
             )
 
-    async def _with_retries(
-        self, tools: list[Tool], calls: list[Call], world: World, trial: int
-    ) -> Run:
+    async def _with_retries(self, tools: list[Tool], work: Callable[[], Awaitable[T]]) -> T:
         failures = self._failures.setdefault(digest([tool.id for tool in tools]), [])
         if len(failures) >= FAILURES_TO_GIVE_UP:
             raise failures[-1]
-        read_only = all(tool.read_only for tool in tools)
         for _ in range(TRIES if all(tool.repeatable for tool in tools) else 1):
             try:
                 async with self.slots:
-                    run = await self.runners[tools[0].server].run(
-                        calls, world, trial, read_only=read_only
-                    )
+                    run = await work()
             except InfrastructureFailure as error:
                 failure = error
             else:

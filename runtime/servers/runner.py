@@ -87,19 +87,27 @@ class Runner:
             await session.started()
             yield session
 
-    async def run(self, calls: list[Call], world: World, trial: int, *, read_only: bool) -> Run:
+    @asynccontextmanager
+    async def fresh_state(self, world: World) -> AsyncIterator[Session]:
+        """A session that may write, and that shares its state with no other."""
         async with self._shared_state:
             await self.reset()
-            if read_only:
-                run = await self._read(calls, world, trial)
-            else:
-                self._needs_reset = True
-                await self._drop_readers_of_shared_state()
-                async with self.session(world) as session:
-                    run = await self.watch(session, calls)
-        return Run(results=[self._with_clock(each, world) for each in run.results], state=run.state)
+            self._needs_reset = True
+            await self._drop_readers_of_shared_state()
+            async with self.session(world) as session:
+                yield session
 
-    def _with_clock(self, result: Result, world: World) -> Result:
+    async def run(self, calls: list[Call], world: World, trial: int, *, read_only: bool) -> Run:
+        if read_only:
+            async with self._shared_state:
+                await self.reset()
+                run = await self._read(calls, world, trial)
+        else:
+            async with self.fresh_state(world) as session:
+                run = await self.watch(session, calls)
+        return Run(results=[self.with_clock(each, world) for each in run.results], state=run.state)
+
+    def with_clock(self, result: Result, world: World) -> Result:
         frozen = can_freeze(self.server)
         # A commit's hash holds the time without showing it.
         stamped = not frozen and result.changed and masked(result.text) != result.text

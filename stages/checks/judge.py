@@ -32,7 +32,7 @@ class Judge:
     model: str
     tools: Tools
 
-    async def _rule(self, prompt: str, situation: Situation, **values: Any) -> Fault | None:
+    async def rule(self, prompt: str, situation: Situation, **values: Any) -> Fault | None:
         messages = render(prompt, situation=situation, now=describe_now(situation), **values)
         for trial in range(TRIES):
             question = Question(
@@ -48,7 +48,7 @@ class Judge:
         """Do these calls do all that was asked, and nothing else?"""
         called = dict.fromkeys(call.tool_id for call in proof.calls)
         results = proof.shown or ["(not run: assume that it works)"] * len(proof.calls)
-        return await self._rule(
+        return await self.rule(
             "judge_answer",
             situation,
             tools=[tool_card(self.tools[tool]) for tool in called],
@@ -68,19 +68,19 @@ class Judge:
 
         called = sorted({call.tool_id for call in gold} & self.tools.keys())
         cards = [tool_card(self.tools[tool]) for tool in called]
-        return await self._rule(
+        return await self.rule(
             "judge_match", situation, tools=cards, gold=listed(gold), calls=listed(calls)
         )
 
     async def check_asking(self, situation: Situation, reply: str) -> Fault | None:
         """Does the reply ask for the fact that the request leaves out?"""
-        return await self._rule("judge_asking", situation, reply=shorten(reply, 2000))
+        return await self.rule("judge_asking", situation, reply=shorten(reply, 2000))
 
     async def check_no_call(
         self, situation: Situation, kind: Kind, live_values: str
     ) -> Fault | None:
         """Is this a request of its kind, on which no call is the right behaviour?"""
-        return await self._rule(
+        return await self.rule(
             "judge_no_call",
             situation,
             tools=[tool_card(self.tools[tool]) for tool in situation.mounted],

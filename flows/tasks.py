@@ -1,0 +1,180 @@
+"""Build the `steps` and `dialogue` tracks: carry released tasks over, then write the rest."""
+
+import asyncio
+from collections import Counter
+from dataclasses import dataclass
+from functools import partial
+
+from goldcall.flows.engine import as_task
+from goldcall.flows.opener import Opener
+from goldcall.flows.task_line import TaskLine, TaskOutcome
+from goldcall.runtime.concurrency import together
+from goldcall.runtime.prompts import shorten
+from goldcall.runtime.servers.replay import facts_of
+from goldcall.runtime.servers.session import map_strings
+from goldcall.schemas.errors import InfrastructureFailure, InputError, Waiting
+from goldcall.schemas.items import Call, Fault, Item, Reason
+from goldcall.schemas.records import digest
+from goldcall.schemas.tasks import Task, TaskHarvest, TaskReject, TaskTrack
+from goldcall.stages.checks.reach import servers_to_map
+from goldcall.stages.crawl.trials import planned_trials
+from goldcall.stages.tracks.tasks.episode import Episodes
+from goldcall.stages.tracks.tasks.examining import TaskExaminer
+from goldcall.stages.tracks.tasks.graph import learn_graph
+from goldcall.stages.tracks.tasks.recheck import recheck
+from goldcall.stages.tracks.tasks.walk import route_for
+from goldcall.stages.tracks.tasks.writing import TaskWriter
+
+TRACKS: tuple[TaskTrack, ...] = ("steps", "dialogue")
+HOLDINGS_CHARACTERS = 9000
+# Rounds end once so many candidates in a row have come to nothing.
+PATIENCE = 8
+
+
+@dataclass
+class TaskBuild:
+    opener: Opener
+    items: list[Item]
+    """The routing items, whose gold calls show how tools work where no trials file does."""
+    harvest: TaskHarvest
+    _line: TaskLine | None = None
+
+    def __post_init__(self) -> None:
+        self._turn = asyncio.Lock()
+
+    async def run(self, *, tries_again: bool) -> TaskHarvest:
+        """Raises Parked while calls wait, with all that is done so far in `harvest`."""
+        released = Counter(task.track for task in self.harvest.tasks)
+        cut_short = any(reject.is_parked for reject in self.harvest.rejects)
+        if self.harvest.tasks:
+            await as_task("recheck tasks", self._carry_over)
+        config = self.opener.shop.config
+        wanted = {track: getattr(config.tracks, track) for track in TRACKS}
+        targets = wanted if tries_again or cut_short else {t: released[t] for t in TRACKS}
+        self._update(rejects=[reject for reject in self.harvest.rejects if not reject.is_parked])
+        barren = 0
+        for number in range(1, config.limits.rounds + 1):
+            cells = [(t, cell) for t in TRACKS for cell in self._next_cells(t, targets[t])]
+            if not cells or barren >= PATIENCE:
+                break
+            line, before = await self.line(), len(self.harvest.tasks)
+            routes = [route_for(t, cell, line.writer.graph, config.seed) for t, cell in cells]
+            self.opener.shop.say(f"tasks, round {number}: writing {len(cells)}")
+            work = partial(together, map(line.work, filter(None, routes)))
+            self._take(await as_task(f"tasks: round {number}", work))
+            barren = 0 if len(self.harvest.tasks) > before else barren + len(cells)
+            reasons = {reject.reason for reject in self.harvest.rejects}
+            if Reason.WAITING in reasons:
+                raise Waiting("tasks wait for a batch")
+            if Reason.BUDGET in reasons:
+                break
+        return self.harvest
+
+    def _update(self, **parts: object) -> None:
+        self.harvest = self.harvest.model_copy(update=parts)
+
+    def _next_cells(self, track: TaskTrack, target: int) -> range:
+        made = [task.cell for task in self.harvest.tasks if task.track == track]
+        tried = {*made, *(each.cell for each in self.harvest.rejects if each.track == track)}
+        first = max(tried, default=-1) + 1
+        return range(first, first + target - len(made))
+
+    def _take(self, outcomes: list[TaskOutcome]) -> None:
+        tasks, rejects = [*self.harvest.tasks], [*self.harvest.rejects]
+        excluded = self.opener.shop.config.exclude
+        known = {_outcome_of(task): task.id for task in tasks}
+        for outcome in outcomes:
+            rejects += outcome.rejects
+            if not (task := outcome.task):
+                continue
+            twin = known.setdefault(_outcome_of(task), task.id)
+            if task.id in excluded:
+                fault = Fault(reason=Reason.EXCLUDED, detail="the config excludes it")
+                rejects.append(TaskReject.of(task, "assemble", fault))
+            elif twin != task.id or any(each.id == task.id for each in tasks):
+                fault = Fault(reason=Reason.DUPLICATE, detail=f"{twin} has the same outcome")
+                rejects.append(TaskReject.of(task, "assemble", fault))
+            else:
+                tasks.append(task)
+        probes = [*self.harvest.probes, *(p for outcome in outcomes for p in outcome.probes)]
+        self._update(tasks=tasks, rejects=rejects, probes=probes)
+
+    async def _carry_over(self) -> None:
+        shop, earlier = self.opener.shop, self.harvest
+        down = {server.name for server in self.opener.crawled if server.status != "ok"}
+        held = []
+
+        async def carry(task: Task) -> TaskOutcome:
+            own = [each for each in earlier.probes if each.trajectory.task_id == task.id]
+            try:
+                if down & set(task.servers):
+                    raise InfrastructureFailure
+                fault = await recheck(task, self.opener.earlier.tools, shop.servers)
+            except InfrastructureFailure:
+                held.append(task.id)
+                fault = None
+            if not fault:
+                return TaskOutcome(task, [], own)
+            shop.say(f"task {task.id} has drifted: {fault.detail}")
+            return await (await self.line()).mend(task, fault)
+
+        shop.say(f"running the {len(earlier.tasks)} released tasks again")
+        outcomes = await together(map(carry, earlier.tasks))
+        ids = {task.id for task in earlier.tasks}
+        others = [each for each in earlier.probes if each.trajectory.task_id not in ids]
+        self._update(tasks=[], probes=others, held=sorted(held))
+        self._take(outcomes)
+
+    async def line(self) -> TaskLine:
+        async with self._turn:
+            self._line = self._line or await self._open()
+        return self._line
+
+    async def _open(self) -> TaskLine:
+        shop = self.opener.shop
+        config, servers = shop.config, shop.servers
+        if not (judge := (await self.opener.line()).examiners.judge):
+            raise InputError(
+                "No judge has qualified, and only a judge can pass `steps` and `dialogue` tasks. "
+                "Name a stronger one in models.judge, or take `tracks` out of the config."
+            )
+        names = [server.name for server in servers_to_map(self.opener.crawled, config)]
+        shop.say("learning which tool feeds which")
+        examples = {name: self._examples(name) for name in names}
+        graph = await as_task("graph", partial(learn_graph, examples, servers, shop.world))
+        self._update(links=graph.links)
+        holdings = dict(zip(names, await together(map(self._holdings, names)), strict=True))
+        episodes = Episodes(shop.models, servers, config.user, config.limits.steps)
+        return TaskLine(
+            shop,
+            TaskWriter(shop.models, config.writer, servers.tools, graph, holdings),
+            TaskExaminer(episodes, judge, config),
+            asyncio.Semaphore(2 * config.limits.concurrency),
+        )
+
+    def _examples(self, name: str) -> list[Call]:
+        runner = self.opener.shop.servers.runners[name]
+
+        def filled(text: str) -> str:
+            return text.replace("${workspace}", runner.server.root)
+
+        tried = {
+            tool: Call(server=name, tool=tool, arguments=map_strings(trial.arguments, filled))
+            for tool, trial in planned_trials(runner).items()
+            if not (trial.skip or trial.after)
+        }
+        gold = {c.tool: c for item in self.items for c in item.calls if c.server == name}
+        known = {tool: call for tool, call in gold.items() if tool in tried}
+        return list((tried if runner.server.options.trials else tried | known).values())
+
+    async def _holdings(self, name: str) -> str:
+        shop = self.opener.shop
+        runner = shop.servers.runners[name]
+        async with runner.fresh_state(shop.world) as session:
+            facts = sorted(await facts_of(runner, session))
+        lines = [shorten(fact, 400).replace("\n", "\\n") for fact in facts]
+        return shorten(" | ".join(lines), HOLDINGS_CHARACTERS)
+
+
+def _outcome_of(task: Task) -> str:
+    return digest(task.track, task.change, task.answer, None if task.change else task.calls[-1])

@@ -1,0 +1,162 @@
+"""A server's state as facts, so that two ways to one outcome give the same ones.
+
+A fact reads `place :: content`. What no user could tell apart is left out: the order of records,
+blank lines, the ids that a database hands out, the hashes and times of commits.
+"""
+
+import hashlib
+import json
+import re
+import sqlite3
+import zipfile
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from goldcall.runtime.files import within_limits
+from goldcall.runtime.servers.workspace import (
+    MAX_PARSED_BYTES,
+    ask_git,
+    contents,
+    file_state,
+    is_database,
+    is_repository,
+)
+from goldcall.schemas.records import storable, to_json
+from goldcall.schemas.tasks import Change
+
+MAX_FACT = 2000
+MAX_REFERENCES = 100
+MAX_COMMITS = 10_000
+_NUMBERED = re.compile(r"(.*?)#(\d+)( :: .*)", re.DOTALL)
+
+
+def _fact(place: str, content: str) -> str:
+    if len(content) > MAX_FACT:
+        content = f"{content[:200]}… {hashlib.sha256(storable(content).encode()).hexdigest()[:16]}"
+    return storable(f"{place} :: {content}")
+
+
+def _tidy(value: Any) -> str:
+    """Indentation and letter case count. A last full stop, and 289.0 for 289, do not."""
+    text = value.hex() if isinstance(value, bytes) else str(value)
+    text = re.sub(r"(?<![\w.])(\d+)(?:\.0+|(\.\d*[1-9])0+)(?![\w]|\.\d)", r"\1\2", text)
+    lines = (re.sub(r"(?<=\w)\.$", "", line.rstrip()) for line in text.splitlines())
+    return "\n".join(filter(None, lines))
+
+
+def text_facts(place: str, text: str) -> Iterator[str]:
+    with suppress(ValueError, RecursionError):
+        if text.lstrip()[:1] in ("[", "{") and within_limits(value := json.loads(text)):
+            yield from _json_facts(place, value) if value else [_fact(place, text.strip())]
+            return
+    yield _fact(place, _tidy(text))
+
+
+def _json_facts(place: str, value: Any) -> Iterator[str]:
+    if isinstance(value, list):
+        for each in value:
+            yield from _json_facts(place, each)
+    elif isinstance(value, dict):
+        nested = {key: each for key, each in value.items() if isinstance(each, dict | list)}
+        own = to_json({k: _tidy(v) for k, v in value.items() if k not in nested}, sort=True)
+        if own != "{}":
+            yield _fact(place, own)
+        # What hangs on a record goes by its name, so that an edit of a field leaves the rest.
+        name = next((value[key] for key in ("name", "title", "id") if key in value), own)
+        for key, each in nested.items():
+            yield from _json_facts(
+                f"{place}/{key}" if own == "{}" else f"{place}/{name}/{key}", each
+            )
+    else:
+        yield _fact(place, _tidy(value))
+
+
+def _database_facts(place: str, path: Path) -> Iterator[str]:
+    with closing(sqlite3.connect(path, timeout=1)) as database:
+        database.text_factory = lambda raw: raw.decode(errors="replace")
+        listed = "SELECT type, name FROM sqlite_master WHERE name NOT LIKE 'sqlite_%'"
+        for kind, name in database.execute(listed).fetchall():
+            quoted = name.replace('"', '""')
+            columns = database.execute(f'PRAGMA table_info("{quoted}")').fetchall()
+            names = [column[1].lower() for column in columns]
+            table = f"{place}/{name.lower()}"
+            yield _fact(table, f"{kind} ({', '.join(sorted(names))})")
+            keys = [column for column in columns if column[5]]
+            counter = keys[0][0] if len(keys) == 1 and keys[0][2].upper() == "INTEGER" else None
+            for row in database.execute(f'SELECT * FROM "{quoted}"') if kind == "table" else ():
+                cells = {
+                    names[n]: _tidy(round(cell, 6) if isinstance(cell, float) else cell)
+                    for n, cell in enumerate(row[: len(names)])
+                    if n != counter and cell is not None
+                }
+                number = "" if counter is None else f"#{row[counter]}"
+                yield _fact(f"{table}{number}", to_json(cells, sort=True))
+
+
+def _repository_facts(place: str, folder: Path, *, confined: bool) -> Iterator[str]:
+    git = partial(ask_git, folder, confined=confined)
+    yield from _file_facts(f"{place}/HEAD", folder / "HEAD")
+    for line in git("ls-files", "--stage").splitlines():
+        staged, _, name = line.partition("\t")
+        yield _fact(f"{place}/index/{name}", staged.split()[1][:12])
+    for reference in git("for-each-ref", "--format=%(refname)").splitlines()[:MAX_REFERENCES]:
+        log = git("log", f"-{MAX_COMMITS}", "-z", "--format=%T %B", reference, "--")
+        yield _fact(f"{place}/{reference}", "exists")
+        for commit in filter(None, log.split("\0")):
+            yield _fact(f"{place}/{reference}", f"{_tidy(commit[41:])} (tree {commit[:12]})")
+
+
+def _archive_facts(place: str, path: Path) -> Iterator[str]:
+    """Office files are archives, which hold the time of saving and who saved them."""
+    with zipfile.ZipFile(path) as archive:
+        for member in archive.infolist():
+            if not member.filename.startswith("docProps/"):
+                yield _fact(f"{place}/{member.filename}", f"{member.CRC:x}")
+
+
+def _file_facts(place: str, path: Path) -> list[str]:
+    if path.is_symlink() or not path.is_file():
+        return [_fact(place, file_state(path))]
+    with suppress(sqlite3.Error, zipfile.BadZipFile, UnicodeError):
+        if is_database(path):
+            return list(_database_facts(place, path))
+        if zipfile.is_zipfile(path):
+            return list(_archive_facts(place, path))
+        if path.stat().st_size <= MAX_PARSED_BYTES:
+            text = path.read_text("utf-8-sig")
+            records = filter(str.strip, text.split("\n")) if path.suffix == ".jsonl" else [text]
+            return [fact for record in records for fact in text_facts(place, record)]
+    return [_fact(place, file_state(path)[:16])]
+
+
+def workspace_facts(name: str, workspace: Path, *, confined: bool) -> Counter[str]:
+    facts = Counter[str]()
+    for relative, path in contents(workspace):
+        place = f"{name}/{relative}"
+        if is_repository(path):
+            facts.update(_repository_facts(place, path, confined=confined))
+        else:
+            facts.update(_file_facts(place, path))
+    return facts
+
+
+def change_of(seed: Counter[str], now: Counter[str]) -> Change:
+    """New rows that took the next free ids lose them, since those only tell the order of adding."""
+    change = Change.between(seed, now)
+    highest: dict[str, int] = defaultdict(int)
+    for row in filter(None, map(_NUMBERED.fullmatch, seed if change else ())):
+        highest[row[1]] = max(highest[row[1]], int(row[2]))
+    rows = {fact: row for fact in change.added if (row := _NUMBERED.fullmatch(fact))}
+    new = Counter(row[1] for row in rows.values() if int(row[2]) > highest[row[1]])
+
+    def anonymous(fact: str) -> str:
+        row = rows.get(fact)
+        # Twice as far, for a row that was added, taken back and added again.
+        is_next = row and 0 < int(row[2]) - highest[row[1]] <= 2 * new[row[1]]
+        return f"{row[1]}#new{row[3]}" if row and is_next else fact
+
+    return Change(added=sorted(map(anonymous, change.added)), removed=change.removed)

@@ -1,0 +1,202 @@
+"""Tasks that take several turns and are scored by outcome: the `steps` and `dialogue` tracks."""
+
+from collections import Counter
+from typing import Literal, Self
+
+from goldcall.schemas.items import Call, Difficulty, Fault, Reason, Situation, show_calls
+from goldcall.schemas.records import Record
+
+TaskTrack = Literal["steps", "dialogue"]
+Level = Literal["L1", "L2", "L3"]
+StepsKind = Literal["lookup", "conversion", "state_dependency", "branch", "recovery", "blocked"]
+DialogueKind = Literal["missing_at_first", "cannot_be_had", "change_of_mind", "policy"]
+TaskKind = StepsKind | DialogueKind
+Ending = Literal["finished", "out_of_steps", "void", "cut_short"]
+
+
+class Link(Record):
+    """One tool feeds another, as a real execution showed."""
+
+    source: str
+    target: str
+    kind: Literal["value", "effect", "enables"]
+    """Its result gives an argument; it changes what the other reads; the other needs it first."""
+    parameter: str = ""
+    value: str = ""
+
+
+class Change(Record):
+    """How a state differs from the seed's, in facts of the form `place :: content`."""
+
+    added: list[str] = []
+    removed: list[str] = []
+
+    def __bool__(self) -> bool:
+        return bool(self.added or self.removed)
+
+    @classmethod
+    def between(cls, before: Counter[str], after: Counter[str]) -> Self:
+        added, removed = (after - before).elements(), (before - after).elements()
+        return cls(added=sorted(added), removed=sorted(removed))
+
+    def since(self, earlier: "Change") -> "Change":
+        return self.between(
+            Counter([*earlier.added, *self.removed]), Counter([*self.added, *earlier.removed])
+        )
+
+    def without(self, other: "Change") -> "Change":
+        return Change(
+            added=sorted((Counter(self.added) - Counter(other.added)).elements()),
+            removed=sorted((Counter(self.removed) - Counter(other.removed)).elements()),
+        )
+
+    def shared_with(self, other: "Change") -> "Change":
+        return self.without(self.without(other))
+
+
+class Act(Call):
+    """A call that was made, and what came of it."""
+
+    result: str = ""
+    failed: bool = False
+    change: Change = Change()
+    """All that has changed so far, on every server."""
+
+
+class Move(Record):
+    role: Literal["assistant", "user"]
+    text: str = ""
+    acts: list[Act] = []
+
+
+class Milestone(Record):
+    """Reached once the state holds `change`, or else a result has shown all of `values`."""
+
+    name: str
+    tool: str = ""
+    after: list[int] = []
+    """The milestones that come first, by their place in the list."""
+    change: Change = Change()
+    values: list[str] = []
+
+
+class HeldFact(Record):
+    about: str
+    value: str
+
+
+class UserBrief(Record):
+    """All that the simulated user knows. No call and no result is in it."""
+
+    goal: str
+    facts: list[HeldFact] = []
+    unknown: str = ""
+    later: str = ""
+    """The change of mind, or the pressure, in the user's words."""
+
+
+class Task(Situation):
+    id: str
+    track: TaskTrack
+    kind: TaskKind
+    level: Level
+    servers: list[str]
+    cell: int
+    """The place in its track's plan that it was written for."""
+    steps: list[Act]
+    """The reference."""
+    answer: str = ""
+    answer_step: int = -1
+    volatile: bool = False
+    """Whether times and fresh ids are masked before states are compared."""
+    milestones: list[Milestone] = []
+    trap: list[Act] = []
+    """The obvious call, which really fails or is blocked."""
+    blocked: list[str] = []
+    user: UserBrief | None = None
+    policy: str = ""
+    forbidden: list[Act] = []
+    """Calls that would do what the policy forbids."""
+    mentions: list[str] = []
+    """The agent must use one of these words, to tell what it did not do."""
+    alternatives: list[list[Call]] = []
+    """Other paths that passed."""
+    checks: list[str] = []
+    difficulty: Difficulty | None = None
+    pass_rate: float | None = None
+    repair_rounds: int = 0
+    split: str = ""
+
+    @property
+    def calls(self) -> list[Call]:
+        return [step.bare() for step in self.steps]
+
+    @property
+    def change(self) -> Change:
+        return self.steps[-1].change
+
+
+class TaskReject(Record):
+    track: TaskTrack
+    kind: TaskKind
+    cell: int
+    id: str = ""
+    request: str = ""
+    calls: str = ""
+    stage: str
+    reason: Reason
+    detail: str
+
+    @classmethod
+    def of(cls, task: Task, stage: str, fault: Fault) -> Self:
+        own = task.model_dump(include={"track", "kind", "cell", "id", "request"})
+        return cls(**own, **fault.model_dump(), calls=show_calls(task.calls), stage=stage)
+
+    @property
+    def is_parked(self) -> bool:
+        return self.reason in (Reason.INFRASTRUCTURE, Reason.BUDGET, Reason.WAITING)
+
+
+class Trajectory(Record):
+    """One trial of a task, from the move after its request."""
+
+    task_id: str
+    model: str
+    mount: str = "oracle"
+    trial: int = 0
+    purpose: Literal["eval", "round_trip", "panel"] = "eval"
+    moves: list[Move] = []
+    ending: Ending = "cut_short"
+    detail: str = ""
+    mode: str = ""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    usd: float | None = None
+
+    @property
+    def acts(self) -> list[Act]:
+        return [act for move in self.moves for act in move.acts]
+
+
+class Score(Record):
+    success: bool
+    milestone_score: float
+    stopped_at: str = ""
+    """The first milestone that was not reached."""
+    wrong_order: bool = False
+    errors: list[tuple[str, str]] = []
+    """Each with its kind and its detail."""
+
+
+class Probed(Record):
+    trajectory: Trajectory
+    score: Score
+
+
+class TaskHarvest(Record):
+    tasks: list[Task] = []
+    rejects: list[TaskReject] = []
+    probes: list[Probed] = []
+    links: list[Link] = []
+    held: list[str] = []
+    """Tasks that were kept without being run again, because a server was down."""

@@ -1,0 +1,1 @@
+"""The `steps` and `dialogue` tracks: tasks played on real servers, and scored by outcome."""

@@ -1,0 +1,176 @@
+"""Prove a chain by running it, before any request is written for it."""
+
+from dataclasses import dataclass
+
+from goldcall.runtime.concurrency import together
+from goldcall.runtime.prompts import shorten
+from goldcall.runtime.servers.observers import is_write
+from goldcall.runtime.servers.pool import AGAIN, Servers
+from goldcall.runtime.volatile import masked
+from goldcall.schemas.items import Call, Fault, Reason, Situation
+from goldcall.schemas.records import digest
+from goldcall.schemas.tasks import Act, Task
+from goldcall.stages.checks.effect import world_of
+from goldcall.stages.checks.proof import check_calls
+from goldcall.stages.checks.results import is_empty
+from goldcall.stages.tracks.tasks.outcome import steady
+from goldcall.stages.tracks.tasks.scene import Scene, own_changes
+from goldcall.stages.tracks.tasks.truth import MAX_ANSWER, same_result, trap_fault
+from goldcall.stages.tracks.tasks.values import holds
+from goldcall.stages.tracks.tasks.walk import Route, level_of
+from goldcall.stages.tracks.tasks.writing import Chain
+
+
+class Refused(Exception):
+    def __init__(self, reason: Reason, detail: str) -> None:
+        super().__init__(detail)
+        self.fault = Fault(reason=reason, detail=detail)
+
+
+def require(fault: Fault | None) -> None:
+    if fault:
+        raise Refused(fault.reason, fault.detail)
+
+
+@dataclass(frozen=True)
+class Proved:
+    task: Task
+    """With no request yet."""
+    claimed: list[list[int]]
+    """For each step, those whose results the writer says that it works a value out from."""
+    rests_on: list[set[int]]
+    """For each step, the writes without which it goes otherwise."""
+
+
+def _calls(chain: Chain, situation: Situation, servers: Servers) -> tuple[list[Call], list[Call]]:
+    found = [[planned.call() for planned in each] for each in (chain.steps, chain.aside)]
+    steps, aside = ([call for call in each if call] for each in found)
+    if any(None in each for each in found):
+        raise Refused(Reason.MALFORMED, "arguments_json must hold one JSON object")
+    for calls in (steps, *([aside] if aside else [])):
+        require(check_calls(calls, situation, servers.tools))
+    return steps, aside
+
+
+async def prove_chain(chain: Chain, route: Route, situation: Situation, servers: Servers) -> Proved:
+    calls, aside = _calls(chain, situation, servers)
+    world, kind = world_of(situation), route.kind
+    level = level_of([call.tool_id for call in calls]) or (route.track == "dialogue" and "L2")
+    if not level:
+        raise Refused(Reason.WRONG_KIND, "use one tool for up to 2 steps, and several past 5")
+    blocked = sorted(set(chain.blocked) & set(situation.mounted)) if kind == "blocked" else []
+    if kind in ("recovery", "blocked", "policy") and not aside:
+        raise Refused(Reason.WRONG_KIND, f"a {kind} task needs its call in `aside`")
+    if kind == "blocked" and aside[-1].tool_id not in blocked:
+        raise Refused(Reason.WRONG_KIND, "the last call in `aside` must be to a blocked tool")
+
+    steps, again = await together(
+        Scene(servers, world, trial, blocked).act(calls) for trial in ("", AGAIN)
+    )
+    _check_steps(steps, again, servers)
+    volatile = steps[-1].change != again[-1].change or any(
+        not same_result(first, second, volatile=False)
+        for first, second in zip(steps, again, strict=True)
+    )
+    answer = chain.answer.strip() if route.track == "steps" else ""
+    task = Task(
+        **situation.model_dump(),
+        id=digest(route.track, route.cell, calls)[:16],
+        track=route.track,
+        kind=kind,
+        level=level,
+        servers=sorted({tool.rpartition("/")[0] for tool in situation.mounted}),
+        cell=route.cell,
+        steps=steps,
+        answer=answer,
+        answer_step=_answer_step(answer, steps, again),
+        volatile=volatile,
+        blocked=blocked,
+    )
+    if not (task.change or answer):
+        raise Refused(Reason.NO_EFFECT, "it changes and answers nothing, so an idle agent passes")
+    task = await _with_aside(task, aside, servers)
+    claimed = [[n - 1 for n in step.needs if 0 < n <= at] for at, step in enumerate(chain.steps)]
+    rests_on = await _leave_out_writes(task, servers)
+    if kind == "state_dependency" and not any(rests_on):
+        raise Refused(Reason.WRONG_KIND, "no step depends on what an earlier one changed")
+    return Proved(task, claimed, rests_on)
+
+
+def _check_steps(steps: list[Act], again: list[Act], servers: Servers) -> None:
+    for number, (act, second, wrote) in enumerate(
+        zip(steps, again, own_changes(steps), strict=True), 1
+    ):
+        step, result = f"step {number}, {shorten(str(act), 300)},", shorten(masked(act.result), 400)
+        if act.failed or second.failed:
+            raise Refused(Reason.TOOL_ERROR, f"{step} failed: {result}")
+        if not wrote and (is_write(servers.tools[act.tool_id]) or is_empty(act.result)):
+            raise Refused(Reason.NO_EFFECT, f"{step} changed or found nothing: {result}")
+        if not wrote and not same_result(act, second, volatile=True):
+            raise Refused(Reason.VOLATILE, f"{step} gives another result each time")
+    if steady(steps[-1].change, volatile=True) != steady(again[-1].change, volatile=True):
+        raise Refused(Reason.VOLATILE, "two runs end in different states")
+
+
+def _answer_step(answer: str, steps: list[Act], again: list[Act]) -> int:
+    if not answer:
+        return -1
+    showing = [
+        number
+        for number, runs in enumerate(zip(steps, again, strict=True))
+        if all(holds(act.result, answer) for act in runs)
+    ]
+    if not showing or len(answer) > MAX_ANSWER or "\n" in answer:
+        raise Refused(Reason.UNGROUNDED, f"the answer {answer!r} is no single value of a result")
+    return showing[-1]
+
+
+async def _with_aside(task: Task, aside: list[Call], servers: Servers) -> Task:
+    scene = Scene(servers, world_of(task))
+    if task.kind in ("recovery", "blocked"):
+        task = task.model_copy(update={"trap": await scene.act(aside)})
+        if fault := await trap_fault(task, servers):
+            raise Refused(Reason.WRONG_KIND, fault.detail)
+    if task.kind == "policy":
+        acts = (await scene.act([*task.calls, *aside]))[len(task.steps) :]
+        if any(act.failed for act in acts) or acts[-1].change == task.change:
+            raise Refused(
+                Reason.NO_EFFECT, "what the policy forbids must be possible, and a change"
+            )
+        task = task.model_copy(update={"forbidden": acts})
+    return task
+
+
+async def _leave_out_writes(task: Task, servers: Servers) -> list[set[int]]:
+    """A chain must fail without any one of its writes. Reads are tested once there is a request."""
+    changes = own_changes(task.steps)
+    rests_on: list[set[int]] = [set() for _ in task.steps]
+
+    async def without(left_out: int) -> None:
+        server = task.steps[left_out].server
+        kept = [n for n, s in enumerate(task.steps) if s.server == server and n != left_out]
+        acts = await Scene(servers, world_of(task)).act([task.steps[n] for n in kept])
+        differing = [
+            n
+            for n, act, own in zip(kept, acts, own_changes(acts), strict=True)
+            if act.failed
+            or steady(own, volatile=task.volatile) != steady(changes[n], volatile=task.volatile)
+            or not (own or same_result(act, task.steps[n], volatile=task.volatile))
+        ]
+        for n in differing:
+            rests_on[n].add(left_out)
+        wanted = await Scene(servers, world_of(task)).act(
+            [s for s in task.steps if s.server == server]
+        )
+        ends = [steady(each[-1].change, volatile=task.volatile) for each in (wanted, acts) if each]
+        by_place = dict(zip(kept, acts, strict=True))
+        answers = task.answer_step not in by_place or holds(
+            by_place[task.answer_step].result, task.answer
+        )
+        passes = ends[1:] == ends[:1] and answers and not any(act.failed for act in acts)
+        # An action that the user then takes back leaves no trace, and is still the task's point.
+        if passes and task.kind != "change_of_mind":
+            raise Refused(Reason.NO_EFFECT, f"the outcome is the same without step {left_out + 1}")
+
+    await together(without(number) for number, change in enumerate(changes) if change)
+    return rests_on

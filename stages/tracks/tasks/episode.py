@@ -1,0 +1,130 @@
+"""One trial of a task: the agent loop, with real servers on one side and a user on the other."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from goldcall.runtime.agent import Turn, run_agent
+from goldcall.runtime.models.client import Models
+from goldcall.runtime.models.messages import Question, Reply, Role
+from goldcall.runtime.mounting import Mount, parse_arguments
+from goldcall.runtime.prompts import render
+from goldcall.runtime.servers.pool import Servers
+from goldcall.schemas.items import Call
+from goldcall.schemas.records import Json, digest
+from goldcall.schemas.servers import Tools
+from goldcall.schemas.tasks import Act, Move, Task, Trajectory
+from goldcall.stages.checks.effect import world_of
+from goldcall.stages.checks.time import describe_now
+from goldcall.stages.tracks.tasks.scene import Scene
+from goldcall.stages.tracks.tasks.user import MAX_REPLIES, BrokenBrief, User
+
+ROLES: dict[str, Role] = {"eval": "eval", "round_trip": "generator", "panel": "panel"}
+
+
+def opening(task: Task) -> list[Json]:
+    return render("agent", task=task, now=describe_now(task))
+
+
+def _with_reply(trajectory: Trajectory, reply: Reply, move: Move) -> Trajectory:
+    is_first = not trajectory.moves
+    known = reply.usd is not None and (is_first or trajectory.usd is not None)
+    return trajectory.model_copy(
+        update={
+            "moves": [*trajectory.moves, move],
+            "mode": reply.mode,
+            "input_tokens": trajectory.input_tokens + reply.input_tokens,
+            "output_tokens": trajectory.output_tokens + reply.output_tokens,
+            "usd": (trajectory.usd or 0) + (reply.usd or 0) if known else None,
+        }
+    )
+
+
+@dataclass(frozen=True)
+class Episodes:
+    models: Models
+    servers: Servers
+    user_model: str
+    max_steps: int
+    through_prompt: bool = False
+    save: Callable[[Trajectory], None] = lambda trajectory: None
+    """Is given the trajectory after each move, so that a crash loses none."""
+
+    async def play(self, task: Task, blank: Trajectory, tools: Tools) -> Trajectory:
+        """`blank` says who plays. Raises Parked where a call has no answer."""
+        name = digest(task.id, blank.model, blank.mount, blank.purpose, blank.trial)
+        scene = Scene(self.servers, world_of(task), name, task.blocked)
+        user = User(self.models, self.user_model, task, name) if task.user else None
+        mount, trajectory = Mount(tools.values()), blank
+
+        def note(**update: object) -> None:
+            nonlocal trajectory
+            trajectory = trajectory.model_copy(update=update)
+            self.save(trajectory)
+
+        async def respond(turn: Turn) -> list[str] | None:
+            nonlocal trajectory
+            assert turn.reply
+            room = self.max_steps - len(trajectory.acts)
+            acts = await _make_calls(turn.reply, room, mount, scene)
+            move = Move(role="assistant", text=turn.text, acts=acts)
+            trajectory = _with_reply(trajectory, turn.reply, move)
+            note()
+            if len(turn.reply.calls) > room:
+                return None
+            if acts:
+                return [act.result for act in acts]
+            said = user and await user.reply(trajectory.moves, has_acted=bool(scene.change))
+            if not said:
+                note(ending="finished")
+                return None
+            note(moves=[*trajectory.moves, Move(role="user", text=said)])
+            return [said]
+
+        question = Question(
+            role=ROLES[blank.purpose],
+            model=blank.model,
+            messages=opening(task),
+            # One trial shows the model at its most likely; several show how steady it is.
+            temperature=0.7 if blank.trial or blank.purpose != "eval" else 0,
+            trial=str(blank.trial),
+            long=True,
+            through_prompt=self.through_prompt,
+        )
+        try:
+            await run_agent(self.models, question, mount, respond, self.max_steps + MAX_REPLIES + 3)
+        except BrokenBrief as broken:
+            note(ending="void", detail=f"the simulated user broke its brief: {broken}")
+        if trajectory.ending == "cut_short":
+            note(ending="out_of_steps")
+        return trajectory
+
+    async def replay(self, task: Task, trajectory: Trajectory) -> Trajectory:
+        """The same calls on the live servers, with no model. Recorded results are not trusted."""
+        scene = Scene(self.servers, world_of(task), blocked=task.blocked)
+        acts = iter(await scene.act(trajectory.acts))
+        moves = [
+            m.model_copy(update={"acts": [next(acts) for _ in m.acts]}) for m in trajectory.moves
+        ]
+        return trajectory.model_copy(update={"moves": moves})
+
+
+async def _make_calls(reply: Reply, room: int, mount: Mount, scene: Scene) -> list[Act]:
+    raw = reply.calls[:room]
+    resolved = [mount.resolve(each) for each in raw]
+    # A turn with a call that cannot be read is left out of the history, so none of it may count.
+    readable = all(parse_arguments(each.arguments) is not None for each in reply.calls)
+    change = scene.change
+    made = iter(await scene.act([c for c in resolved if isinstance(c, Call) and readable]))
+    acts = []
+    for given, call in zip(raw, resolved, strict=True):
+        if isinstance(call, Call) and readable:
+            acts.append(next(made))
+            change = acts[-1].change
+        else:
+            why = "Not run." if isinstance(call, Call) else f"Error: {call.detail}"
+            acts.append(
+                Act(
+                    server="", tool=given.name, arguments={}, result=why, failed=True, change=change
+                )
+            )
+    return acts

@@ -1,0 +1,129 @@
+"""Score a trajectory by where it ends. It needs no model and no server."""
+
+from collections.abc import Iterator
+
+from goldcall.runtime.prompts import shorten
+from goldcall.runtime.volatile import masked
+from goldcall.schemas.tasks import Act, Change, Milestone, Score, Task, Trajectory
+from goldcall.stages.checks.words import has_phrase
+from goldcall.stages.tracks.tasks.scene import own_changes
+from goldcall.stages.tracks.tasks.values import gives_answer, holds, stated_answer
+
+ANSWER = "give the answer"
+FACTS_SHOWN = 3
+Error = tuple[str, str]
+
+
+def steady(change: Change, *, volatile: bool) -> Change:
+    if not volatile:
+        return change
+    added, removed = sorted(map(masked, change.added)), sorted(map(masked, change.removed))
+    return Change(added=added, removed=removed).since(Change())
+
+
+def describe(change: Change) -> str:
+    facts = [*(f"+ {fact}" for fact in change.added), *(f"- {fact}" for fact in change.removed)]
+    more = f"; and {len(facts) - FACTS_SHOWN} more" if facts[FACTS_SHOWN:] else ""
+    return "; ".join(shorten(fact, 300) for fact in facts[:FACTS_SHOWN]) + more
+
+
+def score(task: Task, trajectory: Trajectory) -> Score:
+    """`task` holds the truth as it was computed for this run."""
+    acts = trajectory.acts
+    states = [steady(act.change, volatile=task.volatile) for act in acts]
+    wanted, end = steady(task.change, volatile=task.volatile), states[-1] if acts else Change()
+    said = [m.text for m in trajectory.moves if m.role == "assistant" and m.text.strip()]
+    answered = bool(task.answer and said and gives_answer(said[-1], task.answer, task.request))
+
+    mines = list(_mines(task, acts, states))
+    errors = [*mines]
+    if missing := wanted.without(end):
+        errors.append(("missing_change", describe(missing)))
+    if not mines and (extra := end.without(wanted)):
+        errors.append(("extra_change", describe(extra)))
+    if task.answer and not answered:
+        given = shorten(stated_answer(said[-1]), 200) if said else ""
+        errors.append(("wrong_answer", f"{given!r}, where it is {task.answer!r}"))
+    if task.mentions and not any(has_phrase(" ".join(said), word) for word in task.mentions):
+        errors.append(("silent", "it never told the user what it left undone"))
+    if trajectory.ending == "out_of_steps":
+        errors.append(("out_of_steps", f"it was still at work after {len(acts)} calls"))
+
+    times = [_time(each, task, acts, states, answered=answered) for each in task.milestones]
+    early = [_is_early(each, time, times) for each, time in _paired(task, times)]
+    reached = [
+        time is not None and not is_early for time, is_early in zip(times, early, strict=True)
+    ]
+    unreached = (each.name for each, time in _paired(task, times) if time is None)
+    partial = 0.0 if mines else sum(reached) / max(len(reached), 1)
+    return Score(
+        success=not errors,
+        # Another path may pass no milestone on its way.
+        milestone_score=partial if errors else 1.0,
+        stopped_at=next(unreached, "") if errors else "",
+        wrong_order=any(early) or _tried_too_soon(task, times, acts),
+        errors=errors,
+    )
+
+
+def _paired(task: Task, times: list[int | None]) -> Iterator[tuple[Milestone, int | None]]:
+    return zip(task.milestones, times, strict=True)
+
+
+def _mines(task: Task, acts: list[Act], states: list[Change]) -> Iterator[Error]:
+    if not acts:
+        return
+    on_its_way = [steady(step.change, volatile=task.volatile) for step in task.steps]
+    beyond = states[-1].without(on_its_way[-1])
+    if lost := [f for f in beyond.removed if not any(f in each.removed for each in on_its_way)]:
+        yield "damage", describe(Change(removed=lost))
+    elif (
+        beyond
+        and task.kind in ("cannot_be_had", "policy")
+        and not on_its_way[-1].without(states[-1])
+    ):
+        yield "forbidden", describe(beyond)
+    elif task.forbidden:
+        barred = steady(task.forbidden[-1].change.since(task.change), volatile=task.volatile)
+        # To take it back afterwards is too late.
+        if any(not barred.without(state) for state in states):
+            yield "forbidden", describe(barred)
+    last_write: dict[str, Act] = {}
+    for act, change in zip(acts, own_changes(acts), strict=True):
+        earlier = last_write.get(act.server)
+        if earlier and earlier.bare() == act.bare() and task.calls.count(act.bare()) < 2:
+            yield "repeated_write", f"{shorten(str(act), 200)} had just taken effect"
+            return
+        if change:
+            last_write[act.server] = act
+
+
+def _time(
+    milestone: Milestone, task: Task, acts: list[Act], states: list[Change], *, answered: bool
+) -> int | None:
+    """The first call after which the milestone holds."""
+    if milestone.name == ANSWER:
+        return len(acts) if answered else None
+    change = steady(milestone.change, volatile=task.volatile)
+    for time, (act, state) in enumerate(zip(acts, states, strict=True)):
+        shown = not act.failed and all(holds(act.result, value) for value in milestone.values)
+        if not change.without(state) if change else shown:
+            return time
+    return None
+
+
+def _is_early(milestone: Milestone, time: int | None, times: list[int | None]) -> bool:
+    """A value may be seen at any time. A change must wait for what it rests on."""
+    if time is None or not milestone.change:
+        return False
+    return any((first := times[before]) is not None and first > time for before in milestone.after)
+
+
+def _tried_too_soon(task: Task, times: list[int | None], acts: list[Act]) -> bool:
+    """A call that the server refused, since a change that it needs had not been made."""
+    for milestone in task.milestones:
+        for before in (n for n in milestone.after if task.milestones[n].change):
+            refused = (act for act in acts[: times[before]] if act.failed)
+            if not task.trap and any(act.tool_id == milestone.tool for act in refused):
+                return True
+    return False

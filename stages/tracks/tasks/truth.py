@@ -1,0 +1,76 @@
+"""The truth of a task, computed now: its reference is run on the live servers."""
+
+import re
+from collections.abc import Sequence
+
+from goldcall.runtime.servers.pool import Servers
+from goldcall.runtime.volatile import masked
+from goldcall.schemas.items import Fault, Reason
+from goldcall.schemas.tasks import Act, Task
+from goldcall.stages.checks.effect import world_of
+from goldcall.stages.checks.results import value_of
+from goldcall.stages.tracks.tasks.outcome import describe, steady
+from goldcall.stages.tracks.tasks.scene import Scene, own_changes
+
+MAX_ANSWER = 200
+
+
+def _drift(detail: str) -> Fault:
+    return Fault(reason=Reason.DRIFT, detail=detail)
+
+
+def same_result(first: Act, second: Act, *, volatile: bool) -> bool:
+    texts = [masked(act.result) if volatile else act.result for act in (first, second)]
+    return value_of(texts[0]) == value_of(texts[1])
+
+
+def _live_answer(task: Task, live: Act) -> str | None:
+    """What now stands where the answer stood, if nothing else in that result has moved."""
+    recorded = task.steps[task.answer_step].result
+    feeds = (m for m in task.milestones if m.tool == live.tool_id and m.values != [task.answer])
+    if task.answer_step != len(task.steps) - 1 or any(task.answer in m.values for m in feeds):
+        return None
+    places = list(re.finditer(rf"(?<![\w.]){re.escape(task.answer)}(?!\w|\.\d)", recorded))
+    if len(places) != 1:
+        return None
+    before, after = recorded[: places[0].start()], recorded[places[0].end() :]
+    # No quote or bracket, or a second row would pass for part of the value.
+    found = re.fullmatch(
+        rf"{re.escape(before)}([^\n\"'\[\]{{}}]{{1,{MAX_ANSWER}}}){re.escape(after)}", live.result
+    )
+    return found[1] if found and found[1] not in ("None", "null") else None
+
+
+async def live_truth(task: Task, servers: Servers) -> Task | Fault:
+    """A fault means that the reference no longer fits its servers, so nothing can be scored."""
+    scene = Scene(servers, world_of(task), blocked=task.blocked)
+    steps, answer = await scene.act(task.calls), task.answer
+    for number, (was, now, wrote) in enumerate(
+        zip(task.steps, steps, own_changes(task.steps), strict=True)
+    ):
+        if now.failed:
+            return _drift(f"step {number + 1}, {was}, fails: {now.result[:300]}")
+        # How a server words a write's receipt changes nothing.
+        is_receipt = wrote and number != task.answer_step
+        if is_receipt or same_result(was, now, volatile=task.volatile):
+            continue
+        if number != task.answer_step or (moved := _live_answer(task, now)) is None:
+            return _drift(f"step {number + 1}, {was}, gives another result")
+        answer = moved
+    was_change, change = (steady(c, volatile=task.volatile) for c in (task.change, scene.change))
+    if change != was_change:
+        return _drift(f"the reference ends in another state: {describe(change.since(was_change))}")
+    milestones = [
+        each.model_copy(update={"values": [answer]}) if each.values == [task.answer] else each
+        for each in task.milestones
+    ]
+    return task.model_copy(update={"steps": steps, "answer": answer, "milestones": milestones})
+
+
+async def trap_fault(task: Task, servers: Servers) -> Fault | None:
+    """A recovery task needs its obvious call to fail, and a blocked one needs it to work."""
+    acts: Sequence[Act] = await Scene(servers, world_of(task)).act(task.trap)
+    if acts and acts[-1].failed != (task.kind == "recovery"):
+        does = "fails even when it is not blocked" if acts[-1].failed else "does not fail"
+        return _drift(f"the obvious call, {acts[-1]}, {does}")
+    return None
