@@ -29,6 +29,12 @@ def parquet_rows(path: Path) -> list[Json]:
         raise InputError(f"{path}: cannot be read as Parquet ({error}). Fetch it again.") from None
 
 
+def task_files(folder: Path) -> list[Path]:
+    return [
+        file for track in tables.TASK_TRACKS for file in sorted((folder / track).glob("*.parquet"))
+    ]
+
+
 @dataclass(frozen=True)
 class Release:
     folder: Path
@@ -46,6 +52,10 @@ class Release:
     @cached_property
     def items(self) -> list[Json]:
         return [row | {"split": f.stem} for f in self.item_files for row in parquet_rows(f)]
+
+    @property
+    def task_files(self) -> list[Path]:
+        return task_files(self.folder)
 
     def table(self, name: str) -> list[Json]:
         """The rows of a side table; none where the release has no such table."""

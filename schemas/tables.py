@@ -15,6 +15,8 @@ def _texts(*names: str) -> list[tuple[str, pa.DataType]]:
 _CALL = _texts("server", "tool", "arguments")
 _CALLS = pa.list_(pa.struct(_CALL))
 _MESSAGES = pa.list_(pa.struct(_texts("role", "content")))
+_ERRORS = pa.list_(pa.struct(_texts("kind", "detail")))
+_CHANGE = pa.struct([("added", _TEXTS), ("removed", _TEXTS)])
 _TRAIL = pa.list_(pa.struct(_texts("stage", "detail")))
 
 ITEMS = pa.schema(
@@ -105,6 +107,78 @@ SIDE_TABLES = {
     "rejects": REJECTS,
     "cost": COST,
 }
+_ACTS = pa.list_(
+    pa.struct([*_CALL, ("result", _TEXT), ("failed", pa.bool_()), ("change", _CHANGE)])
+)
+_MILESTONE = pa.struct(
+    [
+        *_texts("name", "tool"),
+        ("after", pa.list_(pa.int32())),
+        ("change", _CHANGE),
+        ("values", _TEXTS),
+    ]
+)
+_USER = pa.struct(
+    [
+        ("goal", _TEXT),
+        ("facts", pa.list_(pa.struct(_texts("about", "value")))),
+        *_texts("unknown", "later"),
+    ]
+)
+TASK_TRACKS = ("steps", "dialogue")
+TASKS = pa.schema(
+    [
+        *_texts("id", "family", "split", "track", "kind", "level", "request", "context"),
+        ("history", _MESSAGES),
+        ("messages", _MESSAGES),
+        *_texts("now", "timezone"),
+        ("servers", _TEXTS),
+        ("mounted", _TEXTS),
+        ("steps", _ACTS),
+        ("answer", _TEXT),
+        ("answer_step", pa.int32()),
+        ("volatile", pa.bool_()),
+        ("milestones", pa.list_(_MILESTONE)),
+        ("trap", _ACTS),
+        ("blocked", _TEXTS),
+        ("user", _USER),
+        ("policy", _TEXT),
+        ("forbidden", _ACTS),
+        ("mentions", _TEXTS),
+        ("alternatives", pa.list_(_CALLS)),
+        ("checks", _TEXTS),
+        ("difficulty", _TEXT),
+        ("pass_rate", pa.float64()),
+        ("repair_rounds", pa.int32()),
+        ("cell", pa.int32()),
+    ]
+)
+TRAJECTORIES = pa.schema(
+    [
+        *_texts("task_id", "track", "kind", "level", "model", "mount"),
+        ("trial", pa.int32()),
+        *_texts("purpose", "ending", "detail"),
+        ("success", pa.bool_()),
+        ("milestone_score", pa.float64()),
+        ("stopped_at", _TEXT),
+        ("wrong_order", pa.bool_()),
+        ("errors", _ERRORS),
+        ("steps", pa.int32()),
+        ("mode", _TEXT),
+        *((name, pa.int64()) for name in ("input_tokens", "output_tokens")),
+        ("usd", pa.float64()),
+        ("moves", pa.list_(pa.struct([*_texts("role", "text"), ("acts", _ACTS)]))),
+    ]
+)
+TASK_REJECTS = pa.schema(
+    [
+        *_texts("id", "track", "kind", "request", "calls", "stage", "reason", "detail"),
+        ("cell", pa.int32()),
+    ]
+)
+LINKS = pa.schema(_texts("source", "target", "kind", "parameter", "value"))
+TASK_SIDE_TABLES = {"trajectories": TRAJECTORIES, "task_rejects": TASK_REJECTS, "links": LINKS}
+"""Written only where a build has tasks."""
 RESULTS = pa.schema(
     [
         *_texts("model", "mount"),
@@ -113,7 +187,7 @@ RESULTS = pa.schema(
         ("wants_call", pa.bool_()),
         *_texts("outcome", "settled_by", "second_outcome"),
         *((name, pa.bool_()) for name in ("right_need", "right_tools", "right_arguments")),
-        ("errors", pa.list_(pa.struct(_texts("kind", "detail")))),
+        ("errors", _ERRORS),
         *_texts("request", "gold", "answer", "mode"),
         ("called_lure", pa.bool_()),
         *((name, pa.int32()) for name in ("offered", "kept_out", "input_tokens", "output_tokens")),
