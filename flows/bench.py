@@ -70,14 +70,14 @@ class Bench:
             answer = Answer(turn, rules(case, turn), facts={"offered": len(offered)})
             self.results.add(name, mount, case, answer, baseline=True)
 
-    def conclude(self) -> Evaluation:
+    def conclude(self, *, tasks_wait: bool = False) -> Evaluation:
         results = self.results.table()
         models = results.select(["outcome", "baseline"]).filter(~pc.field("baseline"))
         outcomes = set(models["outcome"].unique().to_pylist())
         if "undecided" in outcomes and not self.judges:
             ways = "--judge MODEL" if self.servers else "--servers FILE or --judge MODEL"
             self.notes.append(f"To settle the undecided answers, pass {ways}.")
-        if "unanswered" not in outcomes:
+        if "unanswered" not in outcomes and not tasks_wait:
             self.ledger.finish_build(cut_short=False)
         evaluation = replace(diagnose(results, self.notes), folder=self.out)
         if self.out:
@@ -86,7 +86,7 @@ class Bench:
         return evaluation
 
 
-def _folder(out: Path | None) -> Path | None:
+def eval_folder(out: Path | None) -> Path | None:
     if out and any((each / "manifest.json").is_file() for each in (out, *out.parents[:1])):
         raise InputError(f"{out} is a release, which must not change. Choose another --out.")
     # A build's ledger counts its own cost.
@@ -121,7 +121,7 @@ async def open_bench(
     """`config` gives the limits and prices."""
     if len(judge_names) > 2:
         raise InputError("Give --judge once, or twice to see whether the ranking holds.")
-    (dataset, rest), out = stream_dataset(path), _folder(out)
+    (dataset, rest), out = stream_dataset(path), eval_folder(out)
     entries = read_servers(servers_file) if servers_file else []
     notes = [
         f"{name} is not as the release's manifest records it." for name in dataset.broken_files

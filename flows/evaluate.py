@@ -2,18 +2,26 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Sequence
+from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from prefect import flow
 
-from goldcall.flows.bench import Bench, open_bench, without_answer
+from goldcall.flows.bench import Bench, eval_folder, open_bench, without_answer
 from goldcall.flows.engine import as_task, prefect_server
+from goldcall.flows.eval_plan import Plan
+from goldcall.flows.task_bench import open_task_bench
+from goldcall.flows.task_servers import task_servers
+from goldcall.flows.task_trials import TaskTrials
 from goldcall.flows.workshop import Say
 from goldcall.runtime.agent import one_turn
 from goldcall.runtime.concurrency import together
+from goldcall.runtime.ledger import open_ledger
+from goldcall.runtime.lifeline import lifeline
+from goldcall.runtime.models.batch_files import one_family
+from goldcall.runtime.models.client import open_models
 from goldcall.runtime.models.embedded import download, is_embedded
 from goldcall.runtime.models.messages import Question
 from goldcall.schemas.config import Config
@@ -23,52 +31,73 @@ from goldcall.schemas.records import Json
 from goldcall.stages.checks.cases import Case
 from goldcall.stages.checks.grading import grade_in_code
 from goldcall.stages.formats.tool_lists import read_tool_lists
-from goldcall.stages.mount import Pools, parse_mode
+from goldcall.stages.mount import Pools
 from goldcall.stages.score.rows import Answer, usage_of
+from goldcall.stages.score.selection import select
 
 PROGRESS_LINES = 20
 
 
-@dataclass(frozen=True)
-class Plan:
-    models: Sequence[str]
-    mounts: Sequence[str]
-    judges: Sequence[str]
-    servers: Path | None
-    distractors: Path | None
-    through_prompt: bool
-    seed: int
-
-
 async def run_eval(path: Path, plan: Plan, config: Config, out: Path, say: Say) -> Evaluation:
-    mounts = list(dict.fromkeys(parse_mode(m) for each in plan.mounts for m in each.split(",")))
-    if not plan.models or not mounts:
-        raise InputError("Name a model and a way of mounting, such as --model openai/gpt-5.")
+    chosen = select(path, plan.tracks)
+    plan, folder = plan.settled(chosen.tasks), eval_folder(out) or out
+    names = list(dict.fromkeys(filter(None, [*plan.models, plan.user])))
     distractors = read_tool_lists(plan.distractors) if plan.distractors else []
-    async with open_bench(path, plan.servers, plan.models, plan.judges, config, out, say) as bench:
-        cases = list(bench.cases)
-        for case in (case for case in cases if not case.tools):
-            raise InputError(
-                f"{path}: item {case.item.id!r} has no tools to offer. Give it `tools`, or pass "
-                "--servers."
+    needed, spare = task_servers(chosen, plan.servers)
+    entries = needed if set(plan.mounts) <= {"oracle", "standard"} else [*needed, *spare]
+    in_hand = asyncio.Semaphore(2 * config.limits.concurrency)
+    items, tasks = None, None
+    async with AsyncExitStack() as stack:
+        enter = stack.enter_async_context
+        if chosen.routing:
+            bench = await enter(
+                open_bench(path, plan.servers, names, plan.judges, config, out, say)
             )
-        for model in filter(is_embedded, plan.models):
+            bench.notes += chosen.hints
+            cases = _offerable(list(bench.cases), path)
+            pools = Pools(cases, bench.catalogue, distractors, plan.seed)
+            items = _Trial(bench, cases, pools, plan, in_hand, say)
+            life, ledger, models = bench.lifeline, bench.ledger, bench.models
+        else:
+            life, ledger = stack.enter_context(lifeline()), stack.enter_context(open_ledger(folder))
+            models = await enter(open_models(config, ledger, life, names, batch=folder, say=say))
+        for model in filter(is_embedded, names):
             download(model)
-        pools = Pools(cases, bench.catalogue, distractors, plan.seed)
-        trial = _Trial(
-            bench, cases, pools, plan, asyncio.Semaphore(2 * config.limits.concurrency), say
-        )
+        if chosen.tasks:
+            task_bench = await enter(
+                open_task_bench(chosen, entries, config.limits, folder, say, resumes=True)
+            )
+            tasks = TaskTrials(task_bench, models, plan, distractors, config.limits, in_hand, say)
 
         @flow(name="goldcall eval", persist_result=False)
         async def evaluate() -> None:
-            for mount in mounts:
-                for model in dict.fromkeys(plan.models):
-                    await as_task(f"{model}: {mount}", partial(trial.run, model, mount))
-                trial.add_baselines(mount)
+            for mount in plan.mounts:
+                for model in plan.models:
+                    if items:
+                        await as_task(f"{model}: {mount}", partial(items.run, model, mount))
+                    if tasks:
+                        await as_task(f"{model}: {mount}, tasks", partial(tasks.run, model, mount))
+                if items:
+                    items.add_baselines(mount)
 
-        async with prefect_server(bench.lifeline):
+        async with prefect_server(life):
             await evaluate()
-        return bench.conclude()
+        if not tasks:
+            return bench.conclude()
+        if items:
+            return tasks.bench.conclude(bench.conclude(tasks_wait=tasks.bench.waits))
+        if not tasks.bench.waits:
+            ledger.finish_build(cut_short=False)
+        return tasks.bench.conclude()
+
+
+def _offerable(cases: list[Case], path: Path) -> list[Case]:
+    for case in (case for case in cases if not case.tools):
+        raise InputError(
+            f"{path}: item {case.item.id!r} has no tools to offer. Give it `tools`, or pass "
+            "--servers."
+        )
+    return cases
 
 
 @dataclass(frozen=True)
@@ -87,7 +116,8 @@ class _Trial:
 
         async def answer(case: Case) -> tuple[str, Answer]:
             async with self.in_hand:
-                found = await self._answer(case, model, mount, gold_missing)
+                with one_family(case.item.family or case.item.id):
+                    found = await self._answer(case, model, mount, gold_missing)
             seen[found.grade.outcome] += 1
             if seen.total() % every == 0 or seen.total() == len(cases):
                 counts = ", ".join(f"{count} {name}" for name, count in sorted(seen.items()))

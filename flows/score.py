@@ -6,25 +6,27 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from goldcall.flows.bench import Bench, Rules, open_bench
+from goldcall.flows.bench import Bench, Rules, eval_folder, open_bench
+from goldcall.flows.task_score import score_trajectories
 from goldcall.flows.workshop import Say
 from goldcall.runtime.concurrency import together
 from goldcall.runtime.mounting import Mount
 from goldcall.runtime.replies.providers import MAX_TOKENS
+from goldcall.runtime.task_tables import holds_tasks
 from goldcall.schemas.config import Config
 from goldcall.schemas.errors import InputError
 from goldcall.schemas.evaluation import Evaluation, Finding, Grade, Mistake
-from goldcall.schemas.records import storable
 from goldcall.schemas.servers import Tool
 from goldcall.stages.checks.bfcl_rules import grade_as_bfcl
 from goldcall.stages.checks.cases import Case
 from goldcall.stages.checks.grading import grade_in_code
 from goldcall.stages.formats.predictions import Prediction, read_predictions
+from goldcall.stages.score.notes import id_note
 from goldcall.stages.score.rows import Answer, usage_of
+from goldcall.stages.score.trajectory_files import holds_trajectories
 
 RULES: dict[str, Rules] = {"default": grade_in_code, "bfcl": grade_as_bfcl}
 AT_ONCE = 256
-IDS_SHOWN = 5
 
 
 async def run_score(
@@ -46,6 +48,28 @@ async def run_score(
     for file in (file for file in files if not file.exists()):
         raise InputError(f"{file}: not found. Give a JSONL file with a prediction on each line.")
     files = list(dict.fromkeys(files))
+    played = [file for file in files if holds_tasks(path) or holds_trajectories(file)]
+    predicted = [file for file in files if file not in played]
+    if played and rules == "bfcl":
+        raise InputError(f"{played[0]}: BFCL's rules score no trajectories. Leave out --rules.")
+    if not played:
+        return await _score_items(path, files, rules, servers, judges, config, out, say)
+    items = None
+    if predicted:
+        items = await _score_items(path, predicted, rules, servers, judges, config, out, say)
+    return await score_trajectories(path, played, servers, config, eval_folder(out), say, items)
+
+
+async def _score_items(
+    path: Path,
+    files: Sequence[Path],
+    rules: str,
+    servers: Path | None,
+    judges: Sequence[str],
+    config: Config,
+    out: Path | None,
+    say: Say,
+) -> Evaluation:
     distinct = len({file.stem for file in files}) == len(files)
     async with open_bench(path, servers, [], judges, config, out, say) as bench:
         unread = {file.stem if distinct else str(file): read_predictions(file) for file in files}
@@ -64,16 +88,10 @@ async def run_score(
             for case in cases:
                 bench.add_baselines(case, "", case.tools, RULES[rules])
         for model, unknown in unread.items():
-            bench.notes += _note(model, "not in the dataset, and ignored", list(unknown))
-            bench.notes += _note(model, "given more than once", twice[model])
-            bench.notes += _note(model, "with no prediction, and so failed", missing[model])
+            bench.notes += id_note(model, "not in the dataset, and ignored", list(unknown))
+            bench.notes += id_note(model, "given more than once", twice[model])
+            bench.notes += id_note(model, "with no prediction, and so failed", missing[model])
         return bench.conclude()
-
-
-def _note(model: str, what: str, ids: list[str]) -> list[str]:
-    shown = ", ".join(sorted(ids)[:IDS_SHOWN]) + (", …" if ids[IDS_SHOWN:] else "")
-    count = "1 id" if len(ids) == 1 else f"{len(ids):,} ids"
-    return [storable(f"{model}: {count} {what}: {shown}")] if ids else []
 
 
 async def _settled(bench: Bench, case: Case, answer: Answer) -> Answer:

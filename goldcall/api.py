@@ -197,6 +197,9 @@ def evaluate(
     dataset: PathLike,
     model: str | Sequence[str],
     *,
+    track: str | Sequence[str] = (),
+    trials: int = 1,
+    user: str | None = None,
     mount: str | int | Sequence[str | int] = "oracle",
     distractors: PathLike | None = None,
     through_prompt: bool = False,
@@ -208,12 +211,16 @@ def evaluate(
     config: PathLike | None = None,
     progress: Progress = _silent,
 ) -> Evaluation:
-    """Run models on a dataset. Of the `config` file, only `limits` and `prices` apply."""
+    """Run models on a dataset: its routing items, or each `track` that is named.
+
+    Of the `config` file, only `limits`, `prices` and `families_apart` apply.
+    """
     from goldcall.runtime.config_file import read_config
 
     settled, path = read_config(_path(config), {"batch": batch}), _located(dataset)
 
-    from goldcall.flows.evaluate import Plan, run_eval
+    from goldcall.flows.eval_plan import Plan
+    from goldcall.flows.evaluate import run_eval
 
     plan = Plan(
         models=_several(model),
@@ -223,6 +230,9 @@ def evaluate(
         distractors=_path(distractors),
         through_prompt=through_prompt,
         seed=seed,
+        tracks=_several(track),
+        trials=trials,
+        user=user or "",
     )
     return _run(run_eval(path, plan, settled, Path(out), progress))
 
@@ -238,7 +248,7 @@ def score(
     config: PathLike | None = None,
     progress: Progress = _silent,
 ) -> Evaluation:
-    """Score predictions that were made elsewhere, from a file for each model."""
+    """Score predictions, from a file for each model, or the trajectories of tasks."""
     from goldcall.flows.score import run_score
     from goldcall.runtime.config_file import read_config
 

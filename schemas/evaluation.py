@@ -1,11 +1,14 @@
 """How an answer is graded, and what an evaluation gives back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 import pyarrow as pa
+
+from goldcall.schemas.tables import COMPARISONS, TRAJECTORIES
+from goldcall.schemas.task_metrics import TASK_METRICS
 
 Outcome = Literal["pass", "fail", "undecided", "overflow", "unanswered"]
 """The last two say nothing of the model's skill, and count in no rate."""
@@ -55,3 +58,7 @@ class Evaluation:
     notes: list[str]
     """What a reader of the scores must know, such as unknown ids or calls through the prompt."""
     folder: Path | None
+    trajectories: pa.Table = field(default_factory=TRAJECTORIES.empty_table)
+    """A row per model, mount, task and trial. `success` is null where it was not scored."""
+    task_metrics: pa.Table = field(default_factory=TASK_METRICS.empty_table)
+    task_comparisons: pa.Table = field(default_factory=COMPARISONS.empty_table)

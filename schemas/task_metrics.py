@@ -1,6 +1,47 @@
-"""The table of an evaluation's figures on tasks."""
+"""The trials of an evaluation on tasks, and the table of its figures."""
+
+from dataclasses import dataclass
+from typing import Literal
 
 from goldcall.schemas.tables import METRICS
+from goldcall.schemas.tasks import Score, Task, Trajectory
 
 TASK_METRICS = METRICS
-"""A row per model, mount, group and metric. `dimension` is all, track, level or kind."""
+"""A row per model, mount, group and metric. `dimension`: all, track, level, kind or stopped_at."""
+
+TrialOutcome = Literal["pass", "fail", "void", "overflow", "unanswered"]
+"""The last three say nothing of the model's skill, and count in no rate."""
+OVERFLOW = "context overflow: "
+"""How the `detail` of a trial begins that was cut short for this reason."""
+ERROR_KINDS = (
+    "missing_change",
+    "extra_change",
+    "wrong_answer",
+    "silent",
+    "out_of_steps",
+    "damage",
+    "forbidden",
+    "repeated_write",
+)
+
+
+def outcome_of(success: bool | None, ending: str, detail: str) -> TrialOutcome:
+    if success is not None:
+        return "pass" if success else "fail"
+    if ending == "void":
+        return "void"
+    return "overflow" if detail.startswith(OVERFLOW) else "unanswered"
+
+
+@dataclass(frozen=True)
+class Trial:
+    task: Task
+    trajectory: Trajectory
+    score: Score | None = None
+    baseline: bool = False
+    kept_out: int = 0
+
+    @property
+    def outcome(self) -> TrialOutcome:
+        success = self.score.success if self.score else None
+        return outcome_of(success, self.trajectory.ending, self.trajectory.detail)

@@ -18,6 +18,7 @@ from goldcall.cli.shared import (
     config_of,
     silence_prefect,
 )
+from goldcall.cli.task_scores import task_lines, trial_verdicts
 
 if TYPE_CHECKING:
     from goldcall.schemas.evaluation import Evaluation
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 
 def _add_shared(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--servers", metavar="FILE", help="an mcp.json, to settle answers by running"
+        "--servers", metavar="FILE", help="an mcp.json, to run tasks and to settle answers"
     )
     parser.add_argument(
         "--judge",
@@ -35,13 +36,27 @@ def _add_shared(parser: argparse.ArgumentParser) -> None:
         help="settles what code cannot; give a second to see whether the ranking holds",
     )
     add_config(parser, "for its limits and prices (default: goldcall.yaml, if there)")
-    parser.add_argument("--json", action="store_true", help="print one JSON line per item")
+    parser.add_argument("--json", action="store_true", help="print one JSON line per item or trial")
 
 
 def add_eval_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("dataset", help="a release, `reference`, a Hub id, Parquet or JSONL")
     parser.add_argument(
         "--model", action="append", required=True, help="such as openai/gpt-5; repeat to compare"
+    )
+    parser.add_argument(
+        "--track",
+        action="append",
+        default=[],
+        help="routing (default), steps, dialogue or all; several, as in steps,dialogue",
+    )
+    parser.add_argument(
+        "--trials", type=int, default=1, metavar="K", help="trials of each task, for pass^k"
+    )
+    parser.add_argument(
+        "--user",
+        metavar="MODEL",
+        help="plays the user in dialogues (default: the first judge, else the first model)",
     )
     parser.add_argument(
         "--mount",
@@ -62,9 +77,11 @@ def add_eval_arguments(parser: argparse.ArgumentParser) -> None:
 
 def add_score_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("dataset", help="a release, `reference`, a Hub id, Parquet or JSONL")
-    parser.add_argument("predictions", nargs="+", help="a JSONL file for each model")
+    parser.add_argument(
+        "predictions", nargs="+", help="a JSONL file for each model, or the trajectories of tasks"
+    )
     parser.add_argument("--rules", type=str.lower, choices=("default", "bfcl"), default="default")
-    parser.add_argument("--out", metavar="DIR", help="also write the tables and report.html there")
+    parser.add_argument("--out", metavar="DIR", help="also write the tables and the report there")
     _add_shared(parser)
 
 
@@ -73,6 +90,9 @@ def run_eval(arguments: argparse.Namespace) -> int:
     evaluation = goldcall.evaluate(
         arguments.dataset,
         arguments.model,
+        track=arguments.track,
+        trials=arguments.trials,
+        user=arguments.user,
         mount=arguments.mount or "oracle",
         distractors=arguments.distractors,
         through_prompt=arguments.through_prompt,
@@ -117,5 +137,10 @@ def _show(evaluation: Evaluation, *, as_json: bool) -> int:
         verdict = row["outcome"] if row["outcome"] in ("pass", "fail") else "undecided"
         run = {"model": row["model"], "mount": row["mount"]} if several else {}
         print(json.dumps({"id": row["id"], "verdict": verdict, "errors": row["errors"], **run}))
-    show_evaluation(evaluation, sys.stderr if as_json else None)
-    return FOUND_FAILURES if rows["outcome"].unique().to_pylist() == ["unanswered"] else DONE
+    outcomes = set(rows["outcome"].unique().to_pylist())
+    for outcome, line in trial_verdicts(evaluation):
+        outcomes.add(outcome)
+        if as_json:
+            print(json.dumps(line))
+    show_evaluation(evaluation, sys.stderr if as_json else None, list(task_lines(evaluation)))
+    return FOUND_FAILURES if outcomes and outcomes <= {"unanswered", "void"} else DONE

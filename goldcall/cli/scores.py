@@ -33,7 +33,7 @@ COSTS: dict[str, tuple[str, Callable[[float], str]]] = {
 }
 
 
-def _name(model: str, mount: str) -> str:
+def run_name(model: str, mount: str) -> str:
     """Shortened in the middle, since names differ at either end."""
     from rich.cells import cell_len
 
@@ -45,7 +45,7 @@ def _name(model: str, mount: str) -> str:
     return short
 
 
-def _table(title: str, rows: Sequence[Sequence[str]]) -> Iterator[str]:
+def table(title: str, rows: Sequence[Sequence[str]]) -> Iterator[str]:
     """The first column holds labels. Columns that do not fit go on in a block below."""
     from rich.cells import cell_len, set_cell_size
 
@@ -64,7 +64,7 @@ def _table(title: str, rows: Sequence[Sequence[str]]) -> Iterator[str]:
     yield from (*lines, "")
 
 
-def _percent(cell: Json | None) -> str:
+def percent(cell: Json | None) -> str:
     return f"{cell['value']:.1%}" if cell else "-"
 
 
@@ -72,53 +72,51 @@ def _scores(runs: dict[tuple[str, str], Metrics]) -> Iterator[str]:
     def line(metrics: Metrics) -> dict[str, str]:
         cell, counts = metrics.get("accuracy"), ("undecided", "overflow", "unanswered")
         return {
-            "accuracy": _percent(cell),
+            "accuracy": percent(cell),
             "95% interval": f"{100 * cell['low']:.1f} to {100 * cell['high']:.1f}" if cell else "-",
-            "ceiling": _percent(metrics["ceiling"]) if metrics["undecided"]["value"] else "",
+            "ceiling": percent(metrics["ceiling"]) if metrics["undecided"]["value"] else "",
             "scored": f"{cell['n'] if cell else 0:,}",
             **{n: f"{metrics[n]['value']:,.0f}" if metrics[n]["value"] else "" for n in counts},
         }
 
     lines = {run: line(metrics) for run, metrics in runs.items()}
     columns = [name for name in lines[next(iter(runs))] if any(e[name] for e in lines.values())]
-    rows = [[_name(*run), *(each[name] for name in columns)] for run, each in lines.items()]
-    return _table("Scores", [["", *columns], *rows])
+    rows = [[run_name(*run), *(each[name] for name in columns)] for run, each in lines.items()]
+    return table("Scores", [["", *columns], *rows])
 
 
-def _rates(
-    title: str, runs: dict[tuple[str, str], Metrics], names: dict[str, str]
-) -> Iterator[str]:
+def rates(title: str, runs: dict[tuple[str, str], Metrics], names: dict[str, str]) -> Iterator[str]:
     used = [name for name in names if any(name in metrics for metrics in runs.values())]
     if len(runs) == 1:
         (metrics,) = runs.values()
-        rows = [(names[n], _percent(metrics[n]), f"{metrics[n]['n']:,}") for n in used]
-        return _table(title, [("", "rate", "of"), *rows])
-    lines = [[_name(*run), *(_percent(each.get(n)) for n in used)] for run, each in runs.items()]
-    return _table(title, [["", *(names[name] for name in used)], *lines])
+        rows = [(names[n], percent(metrics[n]), f"{metrics[n]['n']:,}") for n in used]
+        return table(title, [("", "rate", "of"), *rows])
+    lines = [[run_name(*run), *(percent(each.get(n)) for n in used)] for run, each in runs.items()]
+    return table(title, [["", *(names[name] for name in used)], *lines])
 
 
 def _costs(runs: dict[tuple[str, str], Metrics]) -> Iterator[str]:
     rows = [
         [
-            _name(*run),
+            run_name(*run),
             *(form(m[n]["value"]) if n in m else "unknown" for n, (_, form) in COSTS.items()),
         ]
         for run, m in runs.items()
         if m.keys() & COSTS
     ]
-    return _table("Per item", [["", *(label for label, _ in COSTS.values())], *rows])
+    return table("Per item", [["", *(label for label, _ in COSTS.values())], *rows])
 
 
-def _comparisons(pairs: list[Json]) -> Iterator[str]:
+def paired_tests(pairs: list[Json], title: str = "Paired tests") -> Iterator[str]:
     rows = [("", "points", "95% interval", "p (Holm)", "verdict")]
     for pair in pairs:
         if pair["other_baseline"]:
             continue
         lead = "better" if pair["difference"] > 0 else "worse"
         rows += [
-            (_name(pair["model"], pair["mount"]), "", "", "", ""),
+            (run_name(pair["model"], pair["mount"]), "", "", "", ""),
             (
-                f"  vs {_name(pair['other_model'], pair['other_mount'])}",
+                f"  vs {run_name(pair['other_model'], pair['other_mount'])}",
                 f"{100 * pair['difference']:+.1f}",
                 f"{100 * pair['low']:+.1f} to {100 * pair['high']:+.1f}",
                 "<0.001" if pair["p_adjusted"] < 0.001 else f"{pair['p_adjusted']:.3f}",
@@ -131,7 +129,7 @@ def _comparisons(pairs: list[Json]) -> Iterator[str]:
         ]
     # One heading serves all the pairs of a run.
     unique = [row for at, row in enumerate(rows) if row[1] or row not in rows[max(at - 2, 0) : at]]
-    return _table("Paired tests", unique)
+    return table(title, unique)
 
 
 def _lines(evaluation: Evaluation) -> Iterator[str]:
@@ -153,20 +151,21 @@ def _lines(evaluation: Evaluation) -> Iterator[str]:
     models = {run: metrics for run, metrics in runs.items() if not metrics["pass"]["baseline"]}
     made = [m for m in Mistake if any(e[m]["value"] for e in models.values() if m in e)]
     yield from _scores(runs)
-    yield from _rates("Decisions", runs, DECISIONS)
-    yield from _rates("Mistakes", models, {name: name for name in made})
+    yield from rates("Decisions", runs, DECISIONS)
+    yield from rates("Mistakes", models, {name: name for name in made})
     for dimension, names in groups.items():
-        yield from _rates(
-            f"Accuracy by {dimension}", models, {f"{dimension} {n}": n for n in names}
-        )
+        yield from rates(f"Accuracy by {dimension}", models, {f"{dimension} {n}": n for n in names})
     yield from _costs(models)
-    yield from _comparisons(evaluation.comparisons.to_pylist())
+    yield from paired_tests(evaluation.comparisons.to_pylist())
 
 
-def show_evaluation(evaluation: Evaluation, file: TextIO | None = None) -> None:
+def show_evaluation(
+    evaluation: Evaluation, file: TextIO | None = None, on_tasks: Sequence[str] = ()
+) -> None:
     from rich.cells import chop_cells
 
-    lines = [line.rstrip() for line in _lines(evaluation)]
+    on_items = _lines(evaluation) if evaluation.results or not on_tasks else ()
+    lines = [line.rstrip() for line in (*on_items, *on_tasks)]
     for note in evaluation.notes:
         wrapped = textwrap.wrap(
             f"Note: {note}", WIDTH, subsequent_indent="  ", break_on_hyphens=False

@@ -1,6 +1,7 @@
 """Diagnose: from graded answers to metrics, paired comparisons and their Parquet files."""
 
 import uuid
+from collections.abc import Iterable
 from pathlib import Path
 
 import duckdb
@@ -26,10 +27,12 @@ def diagnose(results: pa.Table, notes: list[str]) -> Evaluation:
     return Evaluation(results, metrics, comparisons, [*notes, *caveats(runs)], None)
 
 
-def write_tables(evaluation: Evaluation, folder: Path) -> None:
+def write_tables(
+    evaluation: Evaluation, folder: Path, names: Iterable[str] = EVALUATION_TABLES
+) -> None:
     """All are written before any is replaced, so a full disk leaves the earlier ones as a set."""
     folder.mkdir(parents=True, exist_ok=True)
-    drafts = {name: folder / f".{name}.{uuid.uuid4().hex}" for name in EVALUATION_TABLES}
+    drafts = {name: folder / f".{name}.{uuid.uuid4().hex}" for name in names}
     version = {"goldcall_format": str(FORMAT_VERSION)}
     try:
         for name, draft in drafts.items():

@@ -46,7 +46,7 @@ def _second_judge(runs: list[Run]) -> str:
     return f"The ranking holds under the second judge ({verdicts})."
 
 
-def caveats(runs: list[Run]) -> Iterator[str]:
+def caveats(runs: list[Run], unit: str = "items") -> Iterator[str]:
     models = [run for run in runs if not run.baseline]
     if any(run.rejudged and run.scored for run in models):
         yield _second_judge([run for run in models if run.scored])
@@ -59,7 +59,7 @@ def caveats(runs: list[Run]) -> Iterator[str]:
         if found := [f"{count(r):,} of {r.items:,} for {r.name}" for r in models if count(r)]:
             yield f"{what}: {_listed(found)}."
     narrowed = [
-        f"{run.kept_out:,} over {run.narrowed:,} of {run.items:,} items for {run.name}"
+        f"{run.kept_out:,} over {run.narrowed:,} of {run.items:,} {unit} for {run.name}"
         for run in models
         if run.kept_out
     ]

@@ -1,7 +1,7 @@
 """Seeded pools of tools, from an item's own to all that are known."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -50,9 +50,15 @@ def _is_english(case: Case) -> bool:
 
 class Pools:
     def __init__(
-        self, cases: list[Case], catalogue: Tools, distractors: list[Tool], seed: int
+        self,
+        cases: list[Case],
+        catalogue: Tools,
+        distractors: list[Tool],
+        seed: int,
+        running: Set[str] = frozenset(),
     ) -> None:
-        self._seed = seed
+        """Tools that are `running` are never kept out, since their real effect is scored."""
+        self._seed, self._running = seed, running
         self._standard: Tools = {}
         # Plain items may mean different tools by one name. Sorting makes row order irrelevant.
         for case in sorted(cases, key=lambda case: case.item.id, reverse=True):
@@ -65,7 +71,7 @@ class Pools:
                 kin = self._english.setdefault((case.item.family, case.kind), [])
                 kin.append(case.situation.said)
 
-    def _in_english(self, case: Case) -> list[str]:
+    def _wordings(self, case: Case) -> list[str]:
         """The embedder reads only English, so a translation also goes by its family's wordings."""
         return [] if _is_english(case) else self._english.get((case.item.family, case.kind), [])
 
@@ -82,7 +88,10 @@ class Pools:
         others = [id_ for id_ in self._drawn if id_ in source and id_ not in case.tools]
         kept_out = []
         if others and len(chosen) < size:
-            barred = rivals(case, self._index(wide=mode != "standard"), self._in_english(case))
+            barred: Set[str] = frozenset()
+            if not self._running >= set(others):
+                index = self._index(wide=mode != "standard")
+                barred = rivals(case, index, self._wordings(case)) - self._running
             for id_ in others:
                 if len(chosen) == size:
                     break

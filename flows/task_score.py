@@ -1,0 +1,120 @@
+"""Score trajectories again: their calls are run on the live servers, and no model is asked."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import cast
+
+from goldcall.flows.task_bench import TaskBench, open_task_bench
+from goldcall.flows.task_servers import task_servers
+from goldcall.flows.workshop import Say
+from goldcall.runtime.concurrency import together
+from goldcall.runtime.models.client import Models
+from goldcall.runtime.mounting import Mount
+from goldcall.schemas.config import Config
+from goldcall.schemas.errors import InputError, Parked
+from goldcall.schemas.evaluation import Evaluation
+from goldcall.schemas.task_metrics import Trial
+from goldcall.schemas.tasks import Task, Trajectory
+from goldcall.stages.score.notes import id_note
+from goldcall.stages.score.selection import select
+from goldcall.stages.score.trajectory_files import (
+    Key,
+    WrittenTrial,
+    is_ours,
+    key_of,
+    read_saved,
+    read_written,
+)
+from goldcall.stages.tracks.tasks.episode import Episodes
+
+Given = list[tuple[str, Trajectory]]
+Written = dict[str, list[tuple[str, WrittenTrial]]]
+
+
+async def score_trajectories(
+    path: Path,
+    files: Sequence[Path],
+    servers_file: Path | None,
+    config: Config,
+    out: Path | None,
+    say: Say,
+    items: Evaluation | None,
+) -> Evaluation:
+    chosen = select(path, ["all"])
+    if not (tasks := {task.id: task for task in chosen.tasks}):
+        raise InputError(f"{files[0]} holds trajectories, and {path} has no tasks.")
+    saved = [each for file in files if is_ours(file) for each in read_saved(file)]
+    others = [file for file in files if not is_ours(file)]
+    distinct = len({file.stem for file in others}) == len(others)
+    written = {file.stem if distinct else str(file): list(read_written(file)) for file in others}
+    ids = {each.task_id for _, each in saved}
+    ids |= {each.id for lines in written.values() for _, each in lines}
+    if not ids & tasks.keys():
+        raise InputError(f"{files[0]}: no trajectory has the id of a task in {path}.")
+    left_out = {model: _left_out(lines, tasks) for model, lines in written.items()}
+    wanted = ids.union(*left_out.values())
+    chosen = replace(chosen, tasks=[task for task in chosen.tasks if task.id in wanted])
+    needed, spare = task_servers(chosen, servers_file)
+    called = {act.server for _, each in saved for act in each.acts}
+    entries = [*needed, *(entry for entry in spare if written or entry.name in called)]
+    async with open_task_bench(chosen, entries, config.limits, out, say, resumes=False) as bench:
+        bench.notes += id_note(
+            "Trajectories", "not in the dataset, and ignored", ids - tasks.keys()
+        )
+        for model, absent in left_out.items():
+            bench.notes += id_note(model, "with no trajectory, and so failed", absent)
+        given = _once_each([*saved, *_resolved(written, left_out, tasks, bench)], tasks)
+        # A replay asks no model.
+        episodes = Episodes(cast(Models, None), bench.servers, "", config.limits.steps)
+        trials = await together(_replayed(tasks[e.task_id], e, episodes, bench) for e in given)
+        bench.trials = {key_of(trial.trajectory): trial for trial in trials}
+        return bench.conclude(items)
+
+
+def _left_out(lines: list[tuple[str, WrittenTrial]], tasks: dict[str, Task]) -> list[str]:
+    """Of the tracks that the file takes up. Leaving out the hard tasks must not raise a score."""
+    ids = {each.id for _, each in lines}
+    tracks = {tasks[id_].track for id_ in ids & tasks.keys()}
+    return [id_ for id_, task in tasks.items() if task.track in tracks and id_ not in ids]
+
+
+def _resolved(
+    written: Written, left_out: dict[str, list[str]], tasks: dict[str, Task], bench: TaskBench
+) -> Iterator[tuple[str, Trajectory]]:
+    live = bench.servers.tools
+    every = Mount(live.values(), lenient=True)
+    for model, lines in written.items():
+        for place, line in (each for each in lines if each[1].id in tasks):
+            own = Mount((live[id_] for id_ in tasks[line.id].mounted if id_ in live), lenient=True)
+            yield place, line.trajectory(model, own, every)
+        for id_ in left_out[model]:
+            blank = Trajectory(task_id=id_, model=model, mount="", ending="finished")
+            yield model, blank.model_copy(update={"detail": "there is no trajectory"})
+
+
+def _once_each(given: Given, tasks: dict[str, Task]) -> list[Trajectory]:
+    """A build's probes are of two purposes, and those of the round trip had help."""
+    found: dict[Key, Trajectory] = {}
+    for place, each in given:
+        if each.task_id not in tasks or each.purpose == "round_trip":
+            continue
+        if found.setdefault(key_of(each), each) != each:
+            raise InputError(
+                f"{place}: trial {each.trial} of {each.task_id!r} by {each.model} is given twice. "
+                "Give each trial its own number."
+            )
+    order = {id_: place for place, id_ in enumerate(tasks)}
+    return sorted(found.values(), key=lambda t: (t.mount, t.model, order[t.task_id], t.trial))
+
+
+async def _replayed(task: Task, given: Trajectory, episodes: Episodes, bench: TaskBench) -> Trial:
+    """One that cannot be run keeps its ending, so that it can be scored another time."""
+    if given.ending not in ("finished", "out_of_steps"):
+        return Trial(task, given)
+    if not (why := bench.faults.get(task.id)):
+        try:
+            return bench.scored(task, await episodes.replay(task, given))
+        except Parked as parked:
+            why = f"its calls could not be run again: {parked}"
+    return Trial(task, given.model_copy(update={"detail": why}))
