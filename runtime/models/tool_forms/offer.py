@@ -104,7 +104,7 @@ def _carried(value: Any, shape: list[Json], names: dict[str, str], outward: bool
     }
     result = {}
     for name, member in value.items():
-        other: str = names.get(name) or name
+        other = str(names.get(name, name))
         sent = other if outward else name
         inner = parts_at(shape, sent)
         result[other if sent in declared else name] = _carried(member, inner, names, outward)
