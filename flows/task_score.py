@@ -27,6 +27,7 @@ from goldcall.stages.score.trajectory_files import (
     read_written,
 )
 from goldcall.stages.tracks.tasks.episode import Episodes
+from goldcall.stages.tracks.tasks.values import holds
 
 Given = list[tuple[str, Trajectory]]
 Written = dict[str, list[tuple[str, WrittenTrial]]]
@@ -44,7 +45,9 @@ async def score_trajectories(
     chosen = select(path, ["all"])
     if not (tasks := {task.id: task for task in chosen.tasks}):
         raise InputError(f"{files[0]} holds trajectories, and {path} has no tasks.")
-    saved = [each for file in files if is_ours(file) for each in read_saved(file)]
+    read = (each for file in files if is_ours(file) for each in read_saved(file))
+    # Among a build's trajectories, those of the round trip had help.
+    saved = [(place, each) for place, each in read if each.purpose != "round_trip"]
     others = [file for file in files if not is_ours(file)]
     distinct = len({file.stem for file in others}) == len(others)
     written = {file.stem if distinct else str(file): list(read_written(file)) for file in others}
@@ -94,10 +97,9 @@ def _resolved(
 
 
 def _once_each(given: Given, tasks: dict[str, Task]) -> list[Trajectory]:
-    """A build's probes are of two purposes, and those of the round trip had help."""
     found: dict[Key, Trajectory] = {}
     for place, each in given:
-        if each.task_id not in tasks or each.purpose == "round_trip":
+        if each.task_id not in tasks:
             continue
         if found.setdefault(key_of(each), each) != each:
             raise InputError(
@@ -114,7 +116,20 @@ async def _replayed(task: Task, given: Trajectory, episodes: Episodes, bench: Ta
         return Trial(task, given)
     if not (why := bench.faults.get(task.id)):
         try:
-            return bench.scored(task, await episodes.replay(task, given))
+            trial = bench.scored(task, await episodes.replay(task, given))
+            if trial.outcome == "pass" or not (why := _misled(given, trial)):
+                return trial
         except Parked as parked:
             why = f"its calls could not be run again: {parked}"
     return Trial(task, given.model_copy(update={"detail": why}))
+
+
+def _misled(given: Trajectory, again: Trial) -> str:
+    """An agent that acted on what the servers said then does not fail for what they say now."""
+    answer = again.task.answer
+    for was, now in zip(given.acts, again.trajectory.acts, strict=True):
+        if was.result and not was.failed and now.failed:
+            return f"{now.tool_id} worked when it was recorded, and now fails"
+        if was.result and answer and holds(now.result, answer) and not holds(was.result, answer):
+            return f"the answer has moved since {now.tool_id} was recorded"
+    return ""

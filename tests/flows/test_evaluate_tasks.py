@@ -169,6 +169,9 @@ def test_a_batch_takes_a_trip_a_turn_and_follows_an_answer_that_moves(evaluate, 
     assert column(trip(), "success") == [None, None]
     serve(OUT, waiting(OUT), reader)
     assert column(trip(), "success") == [True, True] and waiting(OUT) == []
+    desk(tmp_path)
+    late = goldcall.score("one.parquet", OUT, servers="mcp.json")
+    assert column(late, "success") == [None, None] and "has moved" in column(late, "detail")[0]
 
 
 def test_what_is_no_fault_of_the_agent_is_in_no_rate(evaluate, tasks, tmp_path, capsys):
@@ -219,6 +222,23 @@ def test_a_kill_or_an_error_loses_no_move(evaluate, endpoint, prefect_url, monke
         evaluate("one.parquet", script=locked_out)
     assert pq.read_table(OUT / "trajectories.parquet")["steps"].to_pylist() == [2]
     assert column(evaluate("one.parquet"), "success") == [True] and len(endpoint.requests) == 1
+
+
+def test_a_random_id_never_turns_a_pass_into_a_fail(evaluate, tmp_path):
+    def tidy(body):
+        turns = {2: [("open_ticket", {"title": "Look"})], 6: "Answer: 4100"}
+        ticket = body["messages"][-1]["content"].split()[-1]
+        return turns.get(len(body["messages"]), [("delete_note", {"name": ticket})])
+
+    desk(tmp_path, tickets=True)
+    assert column(evaluate("one.parquet", script=tidy, mount="max"), "success") == [True]
+    again = goldcall.score("one.parquet", OUT, servers="mcp.json")
+    assert column(again, "success") != [False]
+
+
+def test_tools_can_be_offered_through_the_prompt(evaluate, endpoint):
+    run = evaluate("one.parquet", script=lambda body: "Answer: 4100", through_prompt=True)
+    assert column(run, "mode") == ["prompt"] and "tools" not in endpoint.requests[0]
 
 
 def test_a_wider_pool_has_tools_that_really_run(evaluate, endpoint):
