@@ -115,3 +115,13 @@ SELECT server, expected, called, count(*) AS probes, count(DISTINCT id) AS items
 FROM pairs
 GROUP BY server, expected, called
 ORDER BY probes DESC, server, expected, called;
+
+CREATE VIEW task_calls AS
+WITH calls AS (
+    SELECT *, flatten([[{'move': n, 'act': act} FOR act IN move.acts] FOR move, n IN moves]) AS made
+    FROM trajectories
+)
+SELECT task_id, track, kind, level, model, mount, trial, purpose, success, position,
+    call.move::INTEGER AS move, call.act.server, call.act.tool, call.act.arguments, call.act.result,
+    call.act.failed, call.act.change
+FROM (SELECT *, unnest(made) AS call, generate_subscripts(made, 1)::INTEGER AS position FROM calls);

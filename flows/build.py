@@ -6,6 +6,7 @@ from prefect import flow
 
 from goldcall.flows import requests
 from goldcall.flows.artifacts import post_build
+from goldcall.flows.build_tracks import add_tasks
 from goldcall.flows.engine import as_task, per_server, prefect_server
 from goldcall.flows.kin import one_cell_a_family
 from goldcall.flows.languages import add_languages, follow_sources
@@ -17,7 +18,7 @@ from goldcall.flows.workshop import Say, Workshop, crawl_all, open_workshop
 from goldcall.runtime.decisions import read_decisions
 from goldcall.runtime.releases import latest_release
 from goldcall.schemas.config import Config
-from goldcall.schemas.errors import BudgetSpent, Parked
+from goldcall.schemas.errors import BudgetSpent, Parked, Waiting
 from goldcall.schemas.reports import BuildResult, Harvest, Stop
 from goldcall.schemas.requests import RequestFile
 from goldcall.stages.assemble.dedupe import deduplicate, join_families
@@ -50,10 +51,12 @@ async def build(shop: Workshop, file: RequestFile | None = None) -> BuildResult:
         shop.say(f"starting afresh, since the last release has another {' and '.join(afresh)}")
     earlier = read_harvest(latest) if latest and not afresh else harvest
     decisions = [*(read_decisions(latest.folder) if latest else []), *read_decisions(config.out)]
-    opener, target, waits = Opener(shop, crawled, earlier), config.items, False
+    opener, target = Opener(shop, crawled, earlier), config.items
+    settings = latest.manifest["config"] if latest and not afresh else None
+    stopped: Parked | None = None
     try:
-        if latest and not afresh:
-            settings, harvest = latest.manifest["config"], without_excluded(earlier, config.exclude)
+        if settings is not None:
+            harvest = without_excluded(earlier, config.exclude)
             harvest = await carry_over(harvest, settings, opener)
             harvest = await apply_reviews(harvest, decisions, opener)
             report_lapsed(harvest, decisions, opener)
@@ -70,9 +73,15 @@ async def build(shop: Workshop, file: RequestFile | None = None) -> BuildResult:
         # A fresh start can make an item again that was decided on before.
         harvest = follow_sources(await apply_reviews(harvest, decisions, opener))
     except Parked as parked:
-        shop.say(f"stopped: {parked}")
-        stop = "budget" if isinstance(parked, BudgetSpent) else "waiting"
-        harvest, waits = harvest.model_copy(update={"stop": stop}), True
+        stopped = parked
+    if stopped is None or isinstance(stopped, Waiting):
+        items_wait = stopped is not None or harvest.stop == "waiting"
+        harvest, tasks_stopped = await add_tasks(harvest, settings, opener, items_wait=items_wait)
+        stopped = stopped or tasks_stopped
+    if waits := stopped is not None:
+        shop.say(f"stopped: {stopped}")
+        stop = "budget" if isinstance(stopped, BudgetSpent) else "waiting"
+        harvest = harvest.model_copy(update={"stop": stop})
     result = await as_task("assemble", partial(finish, harvest, opener, latest, waits=waits))
     await post_build(result, config.out)
     return result

@@ -9,11 +9,14 @@ from pathlib import Path
 from goldcall.runtime.files import suggestion
 from goldcall.runtime.releases import TRACK, Release, open_release
 from goldcall.schemas.errors import GoldcallError, InputError
+from goldcall.schemas.tables import TASK_TRACKS
+from goldcall.schemas.tasks import Task
 from goldcall.stages.checks.cases import Case, case_of
 from goldcall.stages.formats import inspect, training_files
 from goldcall.stages.formats.bfcl import export_bfcl
 from goldcall.stages.formats.bfcl.layout import write_rows
-from goldcall.stages.formats.datasets import read_dataset
+from goldcall.stages.formats.conversations import conversations
+from goldcall.stages.formats.task_datasets import read_with_tasks
 from goldcall.stages.formats.trl import training_examples
 
 FORMATS = ("bfcl", "inspect", "sft", "preference")
@@ -21,6 +24,7 @@ TRAINING_FILE = "train.parquet"
 IN_TEST = "they are in the test split, and --include-test adds them"
 NO_TOOLS = 'nothing describes their tools, which go under "tools"'
 NOT_CHAT = "their messages are not all plain text"
+ONE_TURN = "this format holds one turn, and `sft` holds a whole conversation"
 INEXACT = "`datasets` would change a value in them, which a .jsonl file keeps"
 
 
@@ -28,7 +32,7 @@ INEXACT = "`datasets` would change a value in them, which a .jsonl file keeps"
 class Export:
     path: Path
     count: int
-    """Of items, or for `preference` of pairs."""
+    """Of items and tasks, or for `preference` of pairs."""
     notes: list[str]
 
 
@@ -38,23 +42,25 @@ def run_export(path: Path, to: str, out: Path | None, *, include_test: bool) -> 
     out = out or Path("exports", to)
     is_file = to in ("sft", "preference") and out.suffix in (".parquet", ".jsonl")
     _check_target(out, path, to, is_file=is_file)
-    dataset, release = read_dataset(path), _release_of(path)
+    (dataset, tasks), release = read_with_tasks(path), _release_of(path)
     cases = [case_of(item, dataset.tools) for item in dataset.items]
-    if to == "bfcl":
-        return Export(out, len(cases), export_bfcl(cases, out))
     left_out: Counter[str] = Counter()
+    tasks_out = Counter({ONE_TURN: 0 if to == "sft" else len(tasks)})
 
     def keep(reason: str, wanted: Callable[[Case], bool]) -> None:
         before, cases[:] = len(cases), filter(wanted, cases)
         left_out[reason] += before - len(cases)
 
     def notes(count: int) -> list[str]:
-        total = len(dataset.items)
-        said = [f"Left out {n:,} of {total:,} items: {why}." for why, n in left_out.items() if n]
+        said = _left_out(left_out, len(dataset.items), "items")
+        said += _left_out(tasks_out, len(tasks), "tasks")
         if not count:
             raise GoldcallError("\n".join([f"{path}: nothing to export.", *said]))
         return said
 
+    if to == "bfcl":
+        said = notes(len(cases))
+        return Export(out, len(cases), [*export_bfcl(cases, out), *said])
     keep(IN_TEST, lambda case: to == "inspect" or include_test or case.item.split != "test")
     keep(NO_TOOLS, lambda c: bool(c.tools) and all(call.tool_id in c.tools for call in c.gold))
     if to == "inspect":
@@ -69,33 +75,57 @@ def run_export(path: Path, to: str, out: Path | None, *, include_test: bool) -> 
     probes = release.table("probes") if release else []
     rows, unfit = training_examples(cases, probes, pairs=to == "preference")
     left_out += unfit
+    task_ids = {task.id for task in tasks}
+    if to == "sft" and release and tasks:
+        wanted = {task.id for task in tasks if include_test or task.split != "test"}
+        chosen = [row for row in release.tasks if row["id"] in wanted]
+        talks, unfit = conversations(chosen, release.table("trajectories"), release.tools)
+        rows += talks
+        tasks_out += Counter({IN_TEST: len(tasks) - len(wanted)}) + unfit
     if out.suffix == ".jsonl":
         said = notes(len(rows))
         write_rows(out, rows)
     else:
         ids = {row["id"] for row in rows}
         rows = list(filter(None, map(training_files.stored, rows)))
-        left_out[INEXACT] += len(ids - {row["id"] for row in rows})
+        lost = ids - {row["id"] for row in rows}
+        left_out[INEXACT] += len(lost - task_ids)
+        tasks_out[INEXACT] += len(lost & task_ids)
         said = notes(len(rows))
         training_files.write_parquet(rows, out if is_file else out / TRAINING_FILE)
-    written = {row["id"] for row in rows}
-    tested = sum(case.item.split == "test" and case.item.id in written for case in cases)
-    if tested:
-        said.append(
-            f"It holds {tested:,} test items: a model trained on it cannot be scored on them."
-        )
-    if worded := sum(not case.gold and case.item.id in written for case in cases):
+    return Export(out, len(rows), [*said, *_cautions({row["id"] for row in rows}, cases, tasks)])
+
+
+def _left_out(reasons: Counter[str], total: int, unit: str) -> list[str]:
+    return [f"Left out {n:,} of {total:,} {unit}: {why}." for why, n in reasons.items() if n]
+
+
+def _cautions(written: set[str], cases: list[Case], tasks: list[Task]) -> list[str]:
+    cases = [case for case in cases if case.item.id in written]
+    tasks = [task for task in tasks if task.id in written]
+    tested = {
+        "items": sum(case.item.split == "test" for case in cases),
+        "tasks": sum(task.split == "test" for task in tasks),
+    }
+    said = [
+        f"It holds {count:,} test {unit}: a model trained on it cannot be scored on them."
+        for unit, count in tested.items()
+        if count
+    ]
+    if worded := sum(not case.gold for case in cases):
         said.append(
             f"Replies in words ({worded:,}) are the panel's, and their facts are unchecked."
         )
-    return Export(out, len(rows), said)
+    if tasks:
+        said.append(f"Tasks ({len(tasks):,}) are whole conversations, from trials that passed.")
+    return said
 
 
 def _release_of(path: Path) -> Release | None:
     if path.is_dir():
         return open_release(path).intact()
     folder = path.absolute().parent
-    is_split = folder.name == TRACK and (folder.parent / "manifest.json").is_file()
+    is_split = folder.name in (TRACK, *TASK_TRACKS) and (folder.parent / "manifest.json").is_file()
     return open_release(folder.parent).intact() if is_split else None
 
 

@@ -12,17 +12,19 @@ from goldcall.schemas.diffs import Diff
 from goldcall.schemas.reports import Estimate, Verdict
 from goldcall.stages.diff import diff
 from goldcall.stages.estimate import estimate
-from goldcall.stages.formats.datasets import read_dataset
-from goldcall.stages.verify import first_world, servers_for, verify
+from goldcall.stages.formats.task_datasets import read_with_tasks
+from goldcall.stages.tracks.tasks.recheck import recheck
+from goldcall.stages.verify import first_world, servers_for, verify, verify_tasks
 
 
 async def run_verify(path: Path, servers_file: Path | None, say: Say) -> list[Verdict]:
-    dataset = read_dataset(path)
-    entries = servers_for(dataset, servers_file)
+    dataset, tasks = read_with_tasks(path)
+    entries = servers_for(dataset, servers_file, tasks)
     with lifeline() as life, open_ledger(None) as ledger:
         async with open_servers(entries, Limits(), ledger, life) as servers:
-            crawled = await crawl_all(servers, first_world(dataset), say)
-            return await verify(dataset, servers, crawled)
+            crawled = await crawl_all(servers, first_world(dataset, tasks), say)
+            verdicts = await verify(dataset, servers, crawled)
+            return verdicts + await verify_tasks(tasks, dataset.tools, servers, crawled, recheck)
 
 
 async def run_estimate(config: Config, say: Say) -> Estimate:

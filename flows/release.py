@@ -8,13 +8,15 @@ from goldcall.schemas.config import Config
 from goldcall.schemas.diffs import Diff
 from goldcall.schemas.reports import BuildResult, Harvest
 from goldcall.schemas.servers import Server
-from goldcall.stages.assemble.rows import write_last_build
+from goldcall.stages.assemble.rows import with_task_splits, write_last_build
+from goldcall.stages.assemble.tasks import unfilled_tracks
 from goldcall.stages.diff import diff
 from goldcall.stages.plan import unfilled
-from goldcall.stages.rebuild.excluding import without_excluded
+from goldcall.stages.rebuild.excluding import without_excluded, without_excluded_tasks
 from goldcall.stages.report import write_report
 from goldcall.stages.tracks import Track
 from goldcall.stages.tracks.routing import Routing
+from goldcall.stages.tracks.tasks.episode import opening
 
 
 async def finish(
@@ -22,20 +24,27 @@ async def finish(
 ) -> BuildResult:
     shop = opener.shop
     harvest = without_excluded(_with_records(harvest, opener), shop.config.exclude)
+    tracks = without_excluded_tasks(harvest.tracks, shop.config.exclude)
+    harvest = with_task_splits(
+        harvest.model_copy(update={"tracks": tracks}), shop.config.validation_share
+    )
     track = Routing(shop.models, shop.servers, judge=None)
-    write_last_build(harvest, track, shop.config)
+    write_last_build(harvest, track, opening, shop.config)
     release, changes = None, None
     if harvest.items and not waits and harvest.stop != "waiting":
         shop.say("assembling the release")
         release, changes = release_harvest(harvest, shop.entries, track, shop.config, latest)
         shop.ledger.finish_build(cut_short=harvest.stop == "budget" and bool(opener.opened))
-    shared = harvest.model_dump(include={"held", "stop", "unfilled"})
+    shared = harvest.model_dump(include={"stop", "unfilled"})
     return BuildResult(
         release=release,
         changed=bool(release and (changes is None or changes.bump)),
         diff=changes,
         items=harvest.items,
         rejects=harvest.rejects,
+        tasks=harvest.tracks.tasks,
+        task_rejects=harvest.tracks.rejects,
+        held=[*harvest.held, *harvest.tracks.held],
         servers=opener.crawled,
         accounts=harvest.accounts,
         **shared,
@@ -51,6 +60,8 @@ def _with_records(harvest: Harvest, opener: Opener) -> Harvest:
     ids = {item.id for item in opener.earlier.items}
     old_panel = {probe.model for probe in opener.earlier.probes if probe.item_id in ids}
     replaced = old_panel != set(shop.config.panel) and not harvest.held
+    # A task is probed only when it is made or mended.
+    replaced = replaced and not opener.earlier.tracks.tasks
     for role, names in harvest.served.items():
         if not (role == "panel" and replaced):
             served[role] = sorted({*names, *served.get(role, [])})
@@ -59,7 +70,8 @@ def _with_records(harvest: Harvest, opener: Opener) -> Harvest:
         "qualifications": line.qualifications if line else harvest.qualifications,
         "accounts": shop.ledger.accounts(),
         "served": dict(sorted(served.items())),
-        "unfilled": unfilled(harvest.items, shop.config),
+        "unfilled": unfilled(harvest.items, shop.config)
+        | unfilled_tracks(harvest.tracks.tasks, shop.config),
     }
     return harvest.model_copy(update=records)
 
@@ -70,7 +82,7 @@ def release_harvest(
     # Great Expectations takes seconds to import, and a build that makes nothing needs none of it.
     from goldcall.stages.assemble.release import discard, draft_release, seal
 
-    draft = draft_release(harvest, entries, track, config)
+    draft = draft_release(harvest, entries, track, opening, config)
     changes = diff(latest, draft) if latest else None
     if latest and changes and not changes.bump:
         discard(draft, latest)

@@ -46,7 +46,9 @@ async def rebuild(
         raise GoldcallError(f"No release was written ({result.stop}). The log above says why.")
     say(f"{'wrote' if result.changed else 'nothing changed since'} {result.release.name}")
     if result.held:
-        get_run_logger().warning(f"{len(result.held)} items were not run: their server is down")
+        get_run_logger().warning(
+            f"{len(result.held)} items or tasks were not run: their server is down"
+        )
     if repo:
         # Also when nothing changed, which finishes a publish that was interrupted.
         send = partial(
@@ -67,7 +69,7 @@ async def rebuild(
 async def drift_check(
     config: str = "", repo: str = "", secrets: dict[str, str] | None = None
 ) -> None:
-    """Run every gold call of the latest release again, and fail if one no longer holds.
+    """Run every gold call and task of the latest release again, and fail if one no longer holds.
 
     Args:
         config: The config file. Left empty: goldcall.yaml, if it is there.

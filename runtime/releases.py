@@ -57,6 +57,10 @@ class Release:
     def task_files(self) -> list[Path]:
         return task_files(self.folder)
 
+    @cached_property
+    def tasks(self) -> list[Json]:
+        return [row for file in self.task_files for row in parquet_rows(file)]
+
     def table(self, name: str) -> list[Json]:
         """The rows of a side table; none where the release has no such table."""
         path = self.folder / f"{name}.parquet"

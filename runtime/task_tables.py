@@ -44,7 +44,9 @@ def record_row(record: Record) -> Json:
 def record_of(kind: type[R], row: Json, place: str = "a row") -> R:
     """Columns that the record does not have are worked out from those that it has."""
     fields = {name: row[name] for name in kind.model_fields if row.get(name) is not None}
-    return parse_as(kind, _with_arguments(fields, lambda text: parse_json(str(text), Path(place))), place)
+    return parse_as(
+        kind, _with_arguments(fields, lambda text: parse_json(str(text), Path(place))), place
+    )
 
 
 def task_row(task: Task, messages: list[Json]) -> Json:

@@ -7,14 +7,17 @@ import duckdb
 import pyarrow as pa
 
 from goldcall.runtime.folders import DATA
-from goldcall.runtime.releases import LAST_BUILD, TRACK
+from goldcall.runtime.releases import LAST_BUILD, TRACK, task_files
 from goldcall.schemas import tables
 from goldcall.schemas.errors import InputError
 from goldcall.schemas.items import Kind
 from goldcall.schemas.tables import EVALUATION_TABLES
+from goldcall.schemas.task_metrics import TASK_METRICS
 
 _RELEASE_VIEWS = ("items", "calls", *tables.SIDE_TABLES, "funnel", "coverage", "confusion")
-VIEWS = (*_RELEASE_VIEWS, *EVALUATION_TABLES)
+_SIDES = tables.SIDE_TABLES | tables.TASK_SIDE_TABLES
+_SCORES = EVALUATION_TABLES | {"task_metrics": TASK_METRICS}
+VIEWS = (*_RELEASE_VIEWS, "tasks", *tables.TASK_SIDE_TABLES, "task_calls", *_SCORES)
 _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
@@ -36,8 +39,12 @@ def _sql_type(kind: pa.DataType) -> str:
 
 
 def _files(folder: Path) -> dict[str, list[Path]]:
-    sides = {name: list(folder.glob(f"{name}.parquet")) for name in tables.SIDE_TABLES}
-    return {"items": sorted((folder / TRACK).glob("*.parquet")), **sides}
+    sides = {name: list(folder.glob(f"{name}.parquet")) for name in _SIDES}
+    return {
+        "items": sorted((folder / TRACK).glob("*.parquet")),
+        "tasks": task_files(folder),
+        **sides,
+    }
 
 
 def tables_folder(folder: Path) -> Path:
@@ -46,7 +53,7 @@ def tables_folder(folder: Path) -> Path:
         if any(_files(each).values()):
             # `latest` may move on while this release is being read.
             return each.resolve()
-    if any((folder / f"{name}.parquet").is_file() for name in EVALUATION_TABLES):
+    if any((folder / f"{name}.parquet").is_file() for name in _SCORES):
         return folder.resolve()
     problem = "holds no goldcall tables" if folder.is_dir() else "no such folder"
     raise InputError(
@@ -68,9 +75,11 @@ def _select(connection: duckdb.DuckDBPyConnection, file: Path, *, is_split: bool
 
 def connect(folder: Path) -> duckdb.DuckDBPyConnection:
     """An in-memory database with `VIEWS`. A table that the folder lacks is an empty view."""
-    scores = {name: list(folder.glob(f"{name}.parquet")) for name in EVALUATION_TABLES}
+    scores = {name: list(folder.glob(f"{name}.parquet")) for name in _SCORES}
     files = _files(tables_folder(folder)) | scores
-    schemas = {"items": tables.ITEMS, **tables.SIDE_TABLES, **EVALUATION_TABLES}
+    # Those of an evaluation come before those of a build in the same folder.
+    files["trajectories"] = list(folder.glob("trajectories.parquet")) or files["trajectories"]
+    schemas = {"items": tables.ITEMS, "tasks": tables.TASKS, **_SIDES, **_SCORES}
     connection = duckdb.connect(config=_SETTINGS)
     try:
         for name, schema in schemas.items():

@@ -10,6 +10,7 @@ from goldcall.schemas.records import Record
 from goldcall.schemas.reviews import Decision
 from goldcall.schemas.scenarios import Scenario
 from goldcall.schemas.servers import CrawledServer, Tools
+from goldcall.schemas.tasks import Task, TaskHarvest, TaskReject
 
 Stop = Literal["quota", "no_progress", "no_scenarios", "rounds", "budget", "waiting"]
 
@@ -46,6 +47,7 @@ class Harvest(Record):
     items: list[Item] = []
     rejects: list[Reject] = []
     probes: list[Probe] = []
+    tracks: TaskHarvest = TaskHarvest()
     reviews: list[Decision] = []
     """The decisions that hold for the items."""
     qualifications: list[Qualification] = []
@@ -73,6 +75,8 @@ class BuildResult(Record):
     held: list[str]
     items: list[Item]
     rejects: list[Reject]
+    tasks: list[Task] = []
+    task_rejects: list[TaskReject] = []
     servers: list[CrawledServer]
     accounts: list[Account]
     stop: Stop

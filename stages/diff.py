@@ -2,6 +2,7 @@
 
 from goldcall.runtime.decisions import DECISIONS
 from goldcall.runtime.releases import Release
+from goldcall.runtime.volatile import masked
 from goldcall.schemas.diffs import Bump, Change, Diff
 from goldcall.schemas.items import calls_of, show_calls
 from goldcall.schemas.records import Json, to_json
@@ -9,14 +10,28 @@ from goldcall.stages.checks.drift import renamed_tools, tool_change
 
 # All that a model under test is told, and what it is counted under.
 QUESTION = ("request", "context", "messages", "now", "timezone", "kind", "split", "mounted")
+# What a task's agent or user meets besides, and what its outcome is held against.
+TASK_QUESTION = (
+    *QUESTION,
+    "track",
+    "level",
+    "blocked",
+    "user",
+    "policy",
+    "answer",
+    "answer_step",
+    "mentions",
+    "volatile",
+)
 SETTINGS = ("seed", "now", "timezone", "probes", "licence", "exclude", "notes")
 
 
 def diff(before: Release, after: Release) -> Diff:
-    old, new = ({row["id"]: row for row in release.items} for release in (before, after))
+    old, new = ({row["id"]: row for row in (*r.items, *r.tasks)} for r in (before, after))
     tools = _tool_changes(before, after)
-    reasons = {row["id"]: f"{row['reason']}: {row['detail']}" for row in after.table("rejects")}
-    added = [_change(row, row["kind"]) for id_, row in new.items() if id_ not in old]
+    rejects = [*after.table("rejects"), *after.table("task_rejects")]
+    reasons = {row["id"]: f"{row['reason']}: {row['detail']}" for row in rejects}
+    added = [_change(row, _kind(row)) for id_, row in new.items() if id_ not in old]
     retired = [
         _change(row, reasons.get(id_, f"{after.version} does not hold it"))
         for id_, row in old.items()
@@ -24,13 +39,19 @@ def diff(before: Release, after: Release) -> Diff:
     ]
     repaired, moved, reviewed, breaks = [], [], [], bool(retired)
     for was, row in ((old[id_], row) for id_, row in new.items() if id_ in old):
-        scored = _scored_changes(was, row, tools)
+        scored, evidence = (
+            _task_changes(was, row)
+            if _is_task(row)
+            else (_scored_changes(was, row), _evidence_changes(was, row))
+        )
+        if offered := [tool for tool in was["mounted"] if tool in tools]:
+            scored.append(f"checked again for {', '.join(offered)}")
         breaks = breaks or bool(scored)
-        if notes := [*scored, *_evidence_changes(was, row)]:
+        if notes := [*scored, *evidence]:
             repaired.append(_change(row, "; ".join(notes)))
         if _level(was) != _level(row):
             moved.append(_change(row, f"{_level(was)} -> {_level(row)}"))
-        if was["review"] != row["review"]:
+        if was.get("review") != row.get("review"):
             reviewed.append(_change(row, f"{was['review']} -> {row['review']}"))
     other = _other_changes(before, after)
     # A second reviewer who agrees changes no column.
@@ -64,6 +85,16 @@ def _change(row: Json, detail: str) -> Change:
     return Change(id=row["id"], detail=detail, request=request)
 
 
+def _is_task(row: Json) -> bool:
+    return "steps" in row
+
+
+def _kind(row: Json) -> str:
+    return (
+        f"{row['track']} task: {row['kind']}, {row['level']}" if _is_task(row) else str(row["kind"])
+    )
+
+
 def _level(row: Json) -> str:
     return f"{row['difficulty']} ({row['pass_rate']:.0%} pass)"
 
@@ -79,7 +110,7 @@ def _tool_changes(before: Release, after: Release) -> dict[str, str]:
     }
 
 
-def _scored_changes(was: Json, row: Json, tools: dict[str, str]) -> list[str]:
+def _scored_changes(was: Json, row: Json) -> list[str]:
     """The changes that can alter a model's verdict on this item."""
 
     def answers(lists: list[list[Json]]) -> set[str]:
@@ -93,9 +124,35 @@ def _scored_changes(was: Json, row: Json, tools: dict[str, str]) -> list[str]:
         notes.append(f"{show_calls(calls_of(was['gold']))} -> {show_calls(calls_of(row['gold']))}")
     if answers(was["alternatives"]) != answers(row["alternatives"]):
         notes.append("alternatives changed")
-    if offered := [tool for tool in was["mounted"] if tool in tools]:
-        notes.append(f"checked again for {', '.join(offered)}")
     return notes
+
+
+def _task_changes(was: Json, row: Json) -> tuple[list[str], list[str]]:
+    """Those that can alter a verdict or a milestone score, and those that cannot."""
+
+    def parts(task: Json) -> tuple[Json, Json]:
+        def steady(value: object) -> str:
+            return masked(to_json(value)) if task["volatile"] else to_json(value)
+
+        scored = {name: task[name] for name in TASK_QUESTION} | {
+            "reference": calls_of(task["steps"]),
+            "state": steady([step["change"] for step in task["steps"]]),
+            "milestones": steady(task["milestones"]),
+            "trap": calls_of(task["trap"]),
+            "forbidden": steady([act | {"result": ""} for act in task["forbidden"]]),
+        }
+        return scored, {
+            "result": steady([step["result"] for step in task["steps"]]),
+            # Any path may pass, so these are only a record.
+            "alternatives": task["alternatives"],
+            "checks": task["checks"],
+        }
+
+    scored, evidence = (
+        [f"{name} changed" for name in old if old[name] != new[name]]
+        for old, new in zip(parts(was), parts(row), strict=True)
+    )
+    return scored, evidence
 
 
 def _evidence_changes(was: Json, row: Json) -> list[str]:

@@ -14,6 +14,8 @@ TURNS_PER_PROPOSAL = 1.2
 HARDENED_SHARE = 0.8
 PROMPT_TOKENS, REPLY_TOKENS, MAP_REPLY_TOKENS = 400, 80, 500
 JUDGE_CASES, REFUTER_CASES, SURVEY_TURNS, SCREENING_PROBES = 18, 7, 3, 3
+TURNS_PER_TRIAL, USER_TURNS, SERVERS_PER_TASK = 6, 3, 2
+HOLDINGS_TOKENS, HISTORY_TOKENS, CHAIN_TOKENS = 2000, 1200, 400
 
 
 def estimate(
@@ -46,6 +48,26 @@ def estimate(
     for model in config.panel:
         screening = screened * max(1, SCREENING_PROBES / len(config.panel))
         add("panel", model, config.items * config.probes + screening, server_tokens)
+
+    if tried := (config.tracks.steps + config.tracks.dialogue) * CANDIDATES_PER_ITEM:
+        span, generators = min(SERVERS_PER_TASK, len(running)), dict.fromkeys(config.generators)
+        add(
+            "writer",
+            config.writer,
+            tried * 1.5,
+            span * (server_tokens + HOLDINGS_TOKENS),
+            CHAIN_TOKENS,
+        )
+        add("writer", config.writer, tried * 1.5, HISTORY_TOKENS)
+        add("judge", config.judge, tried * 2, 2 * HISTORY_TOKENS)
+        for model in generators:
+            add("generator", model, tried * TURNS_PER_TRIAL, 4 * tool_tokens + HISTORY_TOKENS)
+        for model in config.panel:
+            turns = tried * config.probes * TURNS_PER_TRIAL
+            add("panel", model, turns, span * server_tokens + HISTORY_TOKENS)
+        if talks := config.tracks.dialogue * CANDIDATES_PER_ITEM:
+            trials = len(generators) + len(config.panel) * config.probes
+            add("user", config.user, talks * trials * USER_TURNS, PROMPT_TOKENS)
 
     accounts = []
     for (role, model), parts in work.items():

@@ -1,5 +1,6 @@
 """Verify: every check that needs no model, with each gold call run again."""
 
+from collections.abc import Awaitable, Callable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from goldcall.schemas.errors import InfrastructureFailure, InputError
 from goldcall.schemas.items import Call, Check, Fault, Kind, Reason, Situation
 from goldcall.schemas.reports import Verdict, VerdictError
 from goldcall.schemas.servers import CrawledServer, Server, Tools, World
+from goldcall.schemas.tasks import Task
 from goldcall.stages.checks.cases import now_of, timezone_of
 from goldcall.stages.checks.drift import (
     changed_alternatives,
@@ -22,24 +24,75 @@ from goldcall.stages.checks.proof import Proof, prove, prove_on_paper
 from goldcall.stages.checks.sql import parse_sql
 
 UNDECIDED = (Reason.NEEDS_REVIEW, Reason.AMBIGUOUS, Reason.NOT_RUN, Reason.INFRASTRUCTURE)
+Recheck = Callable[[Task, Tools, Servers], Awaitable[Fault | None]]
 
 
 async def verify(dataset: Dataset, servers: Servers, crawled: list[CrawledServer]) -> list[Verdict]:
+    if not dataset.items:
+        return []
     down = {server.name: server for server in crawled if server.status != "ok"}
     checker = _Checker(dataset, servers, down, first_world(dataset).now)
     return [*_checksums(dataset), *await together(map(checker.verdict, dataset.items))]
 
 
-def first_world(dataset: Dataset) -> World:
+async def verify_tasks(
+    tasks: list[Task],
+    recorded: Tools,
+    servers: Servers,
+    crawled: list[CrawledServer],
+    recheck: Recheck,
+) -> list[Verdict]:
+    down = {server.name: server for server in crawled if server.status != "ok"}
+
+    async def faults(task: Task) -> list[Fault]:
+        live = servers.tools
+        if absent := sorted(set(task.servers) - {tool.server for tool in live.values()}):
+            return [_not_run(name, down) for name in absent]
+        acts = [act for act in (*task.steps, *task.trap) if act.tool_id in live]
+        if barred := [act.tool_id for act in acts if not live[act.tool_id].repeatable]:
+            detail = f"{barred[0]} may not run, or its server cannot be reset"
+            return [Fault(reason=Reason.NOT_RUN, detail=detail)]
+        fault = await recheck(task, recorded, servers)
+        return [fault] if fault else []
+
+    return await together(_verdict(task.id, faults(task)) for task in tasks)
+
+
+async def _verdict(id_: str, finding: Awaitable[list[Fault]]) -> Verdict:
+    try:
+        faults = await finding
+    except InfrastructureFailure as failure:
+        faults = [Fault(reason=Reason.INFRASTRUCTURE, detail=str(failure))]
+    failed = any(fault.reason not in UNDECIDED for fault in faults)
+    return Verdict(
+        id=id_,
+        verdict="fail" if failed else "undecided" if faults else "pass",
+        errors=[VerdictError(kind=fault.reason, detail=fault.detail) for fault in faults],
+    )
+
+
+def _not_run(name: str, down: dict[str, CrawledServer]) -> Fault:
+    if server := down.get(name):
+        return Fault(reason=Reason.INFRASTRUCTURE, detail=f"{name} is down: {server.detail}")
+    which = f"server {name!r}" if name else "server for its tool"
+    return Fault(reason=Reason.NOT_RUN, detail=f"there is no {which}; pass --servers")
+
+
+def first_world(dataset: Dataset, tasks: Sequence[Task] = ()) -> World:
     """The clock to list tools at: the time server describes them by its timezone."""
+    if not dataset.items:
+        return World(now=tasks[0].now, timezone=tasks[0].timezone)
     first = dataset.items[0]
     return World(now=now_of(first, datetime.now(UTC)), timezone=timezone_of(first))
 
 
-def servers_for(dataset: Dataset, servers_file: Path | None) -> list[Server]:
+def servers_for(
+    dataset: Dataset, servers_file: Path | None, tasks: Sequence[Task] = ()
+) -> list[Server]:
     """A release's own commands are never run unless the user points at them."""
     named = {call.server for item in dataset.items for call in item.gold}
     named |= {tool.rpartition("/")[0] for item in dataset.items for tool in item.mounted}
+    named |= {name for task in tasks for name in task.servers}
     entries = servers_of(servers_file, "wide" if dataset.release else "default")
     if dataset.release and not servers_file:
         builtin = {s["name"] for s in dataset.manifest.get("servers", []) if s.get("builtin")}
@@ -69,16 +122,7 @@ class _Checker:
         self._dataset, self._servers, self._down, self._now = dataset, servers, down, now
 
     async def verdict(self, item: StoredItem) -> Verdict:
-        try:
-            faults = await self._faults(item)
-        except InfrastructureFailure as failure:
-            faults = [Fault(reason=Reason.INFRASTRUCTURE, detail=str(failure))]
-        failed = any(fault.reason not in UNDECIDED for fault in faults)
-        return Verdict(
-            id=item.id,
-            verdict="fail" if failed else "undecided" if faults else "pass",
-            errors=[VerdictError(kind=fault.reason, detail=fault.detail) for fault in faults],
-        )
+        return await _verdict(item.id, self._faults(item))
 
     def _calls(self, stored: list[StoredCall], tools: Tools) -> list[Call]:
         def server_of(call: StoredCall) -> str:
@@ -114,7 +158,7 @@ class _Checker:
                 return [Fault(reason=Reason.UNKNOWN_TOOL, detail=detail)]
             known = all(call.tool_id in described for call in calls) or item.tools
             paper = prove_on_paper(calls, situation, described) if calls and known else Proof([])
-            return [paper.fault or self._not_run(absent[0])]
+            return [paper.fault or _not_run(absent[0], self._down)]
         if not calls:
             return self._changed_tools(item)
         proof = await prove(calls, situation, self._servers)
@@ -138,12 +182,6 @@ class _Checker:
         return faults + await changed_alternatives(
             others, item.alternative_digests, situation, self._servers
         )
-
-    def _not_run(self, name: str) -> Fault:
-        if server := self._down.get(name):
-            return Fault(reason=Reason.INFRASTRUCTURE, detail=f"{name} is down: {server.detail}")
-        which = f"server {name!r}" if name else "server for its tool"
-        return Fault(reason=Reason.NOT_RUN, detail=f"there is no {which}; pass --servers")
 
     def _changed_tools(self, item: StoredItem) -> list[Fault]:
         live, recorded = self._servers.tools, self._dataset.tools

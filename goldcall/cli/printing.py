@@ -12,8 +12,10 @@ from typing import TYPE_CHECKING, TextIO
 
 if TYPE_CHECKING:
     from goldcall.schemas.diffs import Diff
+    from goldcall.schemas.items import Reject
     from goldcall.schemas.reports import Account, BuildResult, Estimate, Verdict
     from goldcall.schemas.servers import CrawledServer
+    from goldcall.schemas.tasks import TaskReject
 
 ITEMS_SHOWN = 4
 SERVERS_SHOWN = 60
@@ -123,19 +125,25 @@ def show_estimate(estimate: Estimate) -> None:
     show("To cap the cost, set limits.spend_usd in goldcall.yaml.")
 
 
+def _candidates(accepted: int, rejects: Sequence[Reject | TaskReject]) -> list[Sequence[object]]:
+    reasons = Counter(f"{'parked' if r.is_parked else 'rejected'}: {r.reason}" for r in rejects)
+    return [("candidates", accepted + len(rejects)), *reasons.most_common(), ("accepted", accepted)]
+
+
 def show_build(result: BuildResult) -> None:
     from goldcall.schemas.items import show_calls
 
     if result.stop == "waiting" and not result.rejects:
         show("No release yet: some calls have no answer. The same command goes on.")
         return
-    parked = [reject for reject in result.rejects if reject.is_parked]
-    reasons = Counter(
-        f"{'parked' if r.is_parked else 'rejected'}: {r.reason}" for r in result.rejects
-    )
+    parked = [r.detail for r in result.rejects if r.is_parked]
+    parked += [r.detail for r in result.task_rejects if r.is_parked]
     show("\nFunnel")
-    candidates = len(result.items) + len(result.rejects)
-    _table([("candidates", candidates), *reasons.most_common(), ("accepted", len(result.items))])
+    _table(_candidates(len(result.items), result.rejects))
+    if result.tasks or result.task_rejects:
+        show("Tasks")
+        tracks = Counter(f"  {task.track} {task.level}" for task in result.tasks)
+        _table([*_candidates(len(result.tasks), result.task_rejects), *sorted(tracks.items())])
     show(f"Stopped because {STOPS[result.stop]}.")
     if result.unfilled:
         show("Short of their share: " + ", ".join(f"{k} {n}" for k, n in result.unfilled.items()))
@@ -144,7 +152,8 @@ def show_build(result: BuildResult) -> None:
             cause = server.detail.splitlines()[0].removesuffix(" Its stderr ends:")
             show(f"Could not use {server.name}: {cause}")
     if result.held:
-        show(f"{len(result.held)} items were kept without being run, since their server is down.")
+        held = "items or tasks" if result.tasks else "items"
+        show(f"{len(result.held)} {held} were kept without being run, since their server is down.")
     if result.diff:
         show()
         show_diff(result.diff, most=ITEMS_SHOWN)
@@ -153,13 +162,18 @@ def show_build(result: BuildResult) -> None:
         for item in list({item.kind: item for item in result.items}.values())[:ITEMS_SHOWN]:
             label = f"[{item.kind}, {item.difficulty}]"
             show(f"  {item.request}\n    -> {show_calls(item.calls)}  {label}")
+        for task in {task.track: task for task in result.tasks}.values():
+            tools = ", ".join(step.tool for step in task.steps)
+            show(f"  {task.request}\n    -> {tools}  [{task.track}, {task.kind}, {task.level}]")
     show("\nCost")
     _accounts(result.accounts)
     if parked:
         show("\nParked candidates got no label, and the same command tries them again.")
-        show(f"The last one: {parked[-1].detail}")
+        show(f"The last one: {parked[-1]}")
     if result.release is None:
         show("\nNo release was written. `goldcall sql` shows the rejects.")
+        if result.tasks and not result.items and result.stop != "waiting":
+            show("Tasks alone make none: it needs at least one routing item.")
         for reject in [r for r in result.rejects if not r.is_parked][:3]:
             show(f"  {reject.reason}: {reject.detail}")
         return

@@ -8,7 +8,7 @@ from jinja2 import Environment, StrictUndefined, Template
 from goldcall.runtime.folders import DATA
 from goldcall.schemas.config import language_name
 from goldcall.schemas.records import Json
-from goldcall.schemas.tables import SIDE_TABLES
+from goldcall.schemas.tables import SIDE_TABLES, TASK_SIDE_TABLES
 
 _LOADING = re.compile(r"^## Load it\n.*?(?=^## )", re.MULTILINE | re.DOTALL)
 _SIZES = {10**3: "n<1K", 10**4: "1K<n<10K", 10**5: "10K<n<100K", 10**6: "100K<n<1M"}
@@ -26,11 +26,15 @@ def _template() -> Template:
     return jinja.from_string((DATA / "card.md.jinja").read_text("utf-8"))
 
 
+def _files(track: str, counts: Json) -> list[Json]:
+    return [{"split": split, "path": f"{track}/{split}.parquet"} for split in counts["splits"]]
+
+
 def write_card(manifest: Json, track: str) -> str:
     counts = manifest["counts"]
     # `datasets` refuses a config with no rows.
-    tables = [table for table in SIDE_TABLES if counts.get(table)]
-    splits = [{"split": split, "path": f"{track}/{split}.parquet"} for split in counts["splits"]]
+    tables = [table for table in (*SIDE_TABLES, *TASK_SIDE_TABLES) if counts.get(table)]
+    tracks = counts.get("tracks", {})
     licence = manifest["config"].get("licence", "")
     languages = counts.get("languages", ["en"])
     metadata = {
@@ -46,7 +50,11 @@ def write_card(manifest: Json, track: str) -> str:
         "task_categories": ["text-generation"],
         "tags": ["function-calling", "tool-use", "mcp", "synthetic"],
         "configs": [
-            {"config_name": track, "default": True, "data_files": splits},
+            {"config_name": track, "default": True, "data_files": _files(track, counts)},
+            *(
+                {"config_name": name, "data_files": _files(name, own)}
+                for name, own in tracks.items()
+            ),
             *(
                 {"config_name": name, "data_files": [{"split": "train", "path": f"{name}.parquet"}]}
                 for name in tables
@@ -57,6 +65,7 @@ def write_card(manifest: Json, track: str) -> str:
         dict.fromkeys(("canary", "changes", "panel", "hardening", "shortcut")) | manifest,
         languages=[language_name(code) for code in languages],
         track=track,
+        tracks=tracks,
         tables=tables,
         licence=licence,
         repo=None,

@@ -25,18 +25,23 @@ from goldcall.stages.assemble.gate import check_quality
 from goldcall.stages.assemble.hardness import hardening, panel_of
 from goldcall.stages.assemble.mix import mix, tally
 from goldcall.stages.assemble.shortcut import shortcut
+from goldcall.stages.assemble.tasks import Opening, task_counts, task_rows
 from goldcall.stages.tracks import Track
 
 DRAFT = "this build"
 
 
-def draft_release(harvest: Harvest, servers: list[Server], track: Track, config: Config) -> Release:
+def draft_release(
+    harvest: Harvest, servers: list[Server], track: Track, opening: Opening, config: Config
+) -> Release:
     harvest = harvest.model_copy(update={"items": _without_lost_kin(harvest.items)})
     splits = rows.item_rows(harvest, track, config.validation_share)
     expectations = check_quality(splits, harvest.tools)
     folder = config.out / "releases" / ".partial"
     shutil.rmtree(folder, ignore_errors=True)
     rows.write_tables(folder, harvest, splits, track.name)
+    task_files = task_rows(harvest.tracks, opening)
+    rows.write_task_tables(folder, task_files)
     if harvest.reviews:
         write_decisions(folder, harvest.reviews)
     started = {server.name for server in harvest.servers if server.status == "ok"}
@@ -46,7 +51,7 @@ def draft_release(harvest: Harvest, servers: list[Server], track: Track, config:
         "version": DRAFT,
         "goldcall": package_version("goldcall"),
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
-        **_describe(harvest, splits, config),
+        **_describe(harvest, splits, task_counts(harvest.tracks, task_files), config),
         "expectations_met": expectations,
     }
     return Release(folder, manifest | {"files": _checksums(folder)})
@@ -117,7 +122,9 @@ def _checksums(folder: Path) -> dict[str, str]:
     return {path.relative_to(folder).as_posix(): sha256_of(path) for path in files}
 
 
-def _describe(harvest: Harvest, splits: dict[str, list[Json]], config: Config) -> Json:
+def _describe(
+    harvest: Harvest, splits: dict[str, list[Json]], of_tasks: Json, config: Config
+) -> Json:
     items = harvest.items
     return {
         # Paths say nothing to a reader elsewhere, and can give away a user's name.
@@ -145,10 +152,11 @@ def _describe(harvest: Harvest, splits: dict[str, list[Json]], config: Config) -
             "scenarios": len(harvest.scenarios),
             "probes": len(harvest.probes),
             "rejects": len(harvest.rejects),
+            **of_tasks,
         },
         "hardening": hardening(harvest),
         "shortcut": shortcut(items, config.seed),
-        "not_run_again": harvest.held,
+        "not_run_again": [*harvest.held, *harvest.tracks.held],
         "stop": harvest.stop,
         "rounds": harvest.rounds,
         "unfilled": harvest.unfilled,

@@ -14,6 +14,7 @@ from goldcall.schemas.items import Call, Item, Probe
 from goldcall.schemas.records import Json, fraction, to_json
 from goldcall.schemas.reports import Harvest
 from goldcall.schemas.servers import CrawledServer, Trial
+from goldcall.stages.assemble.tasks import Opening, task_rows
 from goldcall.stages.checks.neighbours import look_alikes
 from goldcall.stages.tracks import Track
 
@@ -98,8 +99,24 @@ def write_tables(folder: Path, harvest: Harvest, splits: dict[str, list[Json]], 
         write_table(folder / f"{name}.parquet", rows, tables.SIDE_TABLES[name])
 
 
-def write_last_build(harvest: Harvest, track: Track, config: Config) -> None:
+def write_task_tables(folder: Path, files: dict[str, list[Json]]) -> None:
+    for name, rows in files.items():
+        write_table(
+            folder / f"{name}.parquet", rows, tables.TASK_SIDE_TABLES.get(name, tables.TASKS)
+        )
+
+
+def with_task_splits(harvest: Harvest, validation_share: float) -> Harvest:
+    tasks = [
+        task.model_copy(update={"split": task.split or split_of(task.id, validation_share)})
+        for task in harvest.tracks.tasks
+    ]
+    return harvest.model_copy(update={"tracks": harvest.tracks.model_copy(update={"tasks": tasks})})
+
+
+def write_last_build(harvest: Harvest, track: Track, opening: Opening, config: Config) -> None:
     """The rejects of a build that made no release are the ones most worth reading."""
     folder = config.out / LAST_BUILD
     shutil.rmtree(folder, ignore_errors=True)
     write_tables(folder, harvest, item_rows(harvest, track, config.validation_share), track.name)
+    write_task_tables(folder, task_rows(harvest.tracks, opening))

@@ -60,12 +60,12 @@ def training_examples(cases: list[Case], probes: list[Json], *, pairs: bool) -> 
         if not (case.gold or words):
             examples.left_out[NO_GOLD if case.wants_call else NO_REPLY] += 1
             continue
-        right = _message(words, [call.bare() for call in case.gold], mount)
+        right = assistant_message(words, [call.bare() for call in case.gold], mount)
         common = {"id": case.item.id, "tools": mount.functions}
         if not pairs:
             examples.rows.append({**common, "messages": [*case.messages, right]})
             continue
-        wrong = [_message(turn.text, turn.calls, mount) for turn in _mistakes(case, own)]
+        wrong = [assistant_message(turn.text, turn.calls, mount) for turn in _mistakes(case, own)]
         examples.left_out.update([] if wrong else [NO_MISTAKE])
         examples.rows.extend(
             {**common, "prompt": case.messages, "chosen": [right], "rejected": [each]}
@@ -74,7 +74,7 @@ def training_examples(cases: list[Case], probes: list[Json], *, pairs: bool) -> 
     return examples
 
 
-def _message(text: str, calls: list[Call], mount: Mount) -> Json:
+def assistant_message(text: str, calls: list[Call], mount: Mount) -> Json:
     message: Json = {"role": "assistant", "content": text}
     if calls:
         functions = [{"name": mount.name_of(c.tool_id), "arguments": c.arguments} for c in calls]
@@ -83,9 +83,12 @@ def _message(text: str, calls: list[Call], mount: Mount) -> Json:
 
 
 def _words(probe: Json) -> str:
-    text = (probe["text"] or "").strip()
+    return without_preamble(probe["text"] or "", probe["mode"])
+
+
+def without_preamble(text: str, mode: str) -> str:
     # Left in, the preamble would be all that a model learns to tell two replies apart by.
-    return _PREAMBLE.sub("", text) if probe["mode"] == "prompt" else text
+    return _PREAMBLE.sub("", text.strip()) if mode == "prompt" else text.strip()
 
 
 def _best_reply(case: Case, probes: list[Json], skill: dict[str, float]) -> str:

@@ -14,6 +14,7 @@ from goldcall.runtime.releases import TRACK
 from goldcall.runtime.secrets import MASK
 from goldcall.schemas.errors import ReleaseBlocked
 from goldcall.schemas.records import Json
+from goldcall.schemas.tables import TASK_TRACKS
 from goldcall.stages.publish.contents import Contents, read
 from goldcall.stages.publish.leaks import LOCAL_PATH, Detector, Leak
 
@@ -30,7 +31,9 @@ def scan(files: Contents, allow: Sequence[str] = (), folders: Iterable[Path] = (
     places: dict[Leak, dict[str, None]] = {}
     seen: dict[str, list[Leak]] = {}
     # Items come first, since the report only repeats them.
-    for name in sorted(files, key=lambda n: (not n.startswith(TRACK), ".parquet" not in n, n)):
+    for name in sorted(
+        files, key=lambda n: (not n.startswith((TRACK, *TASK_TRACKS)), ".parquet" not in n, n)
+    ):
         for place, text in _file_texts(name, read(files[name])):
             if text not in seen:
                 seen[text] = detector.leaks(text)
@@ -54,8 +57,8 @@ def scan(files: Contents, allow: Sequence[str] = (), folders: Iterable[Path] = (
             listing = listing.replace(leak.text, MASK)
     raise ReleaseBlocked(
         f"The scan blocked the release, and nothing was uploaded:\n{listing}\n"
-        "To drop an item or a reject, put its id under `exclude:` in goldcall.yaml and build "
-        "again. Mend other text at its source: the server, its seed or mcp.json. "
+        "To drop an item, a task or a reject, put its id under `exclude:` in goldcall.yaml and "
+        "build again. Mend other text at its source: the server, its seed or mcp.json. "
         "If a match is harmless, pass it as --allow TEXT."
     )
 
@@ -103,9 +106,13 @@ def _table_texts(name: str, data: bytes) -> Texts:
 def _row_name(name: str, number: int, row: Json) -> str:
     if name.startswith(f"{TRACK}/"):
         return f"item {row.get('id')} in {name}"
+    if name.rpartition("/")[0] in TASK_TRACKS:
+        return f"task {row.get('id')} in {name}"
+    if "task_id" in row:
+        return f"task {row['task_id']} in {name}, row {number}"
     if "item_id" in row:
         return f"item {row['item_id']} in {name}, row {number}"
-    if name == "rejects.parquet":
+    if name in ("rejects.parquet", "task_rejects.parquet") and row.get("id"):
         return f"reject {row.get('id')} in {name}"
     label = row.get("id") or row.get("name")
     return f"{name}, row {number}" + (f" ({label})" if label else "")

@@ -6,12 +6,14 @@ from typing import TypeVar
 from goldcall.runtime.decisions import read_decisions
 from goldcall.runtime.files import parse_as
 from goldcall.runtime.releases import Release
+from goldcall.runtime.task_tables import read_tasks, record_of, score_of, trajectory_of
 from goldcall.schemas.config import Config
 from goldcall.schemas.items import Item, Probe, Reject
 from goldcall.schemas.records import Json, Record
 from goldcall.schemas.reports import Harvest
 from goldcall.schemas.scenarios import Scenario
 from goldcall.schemas.servers import CrawledServer, World
+from goldcall.schemas.tasks import Link, Probed, TaskHarvest, TaskReject
 
 Kept = TypeVar("Kept", bound=Record)
 
@@ -24,6 +26,20 @@ def starts_afresh(release: Release, config: Config, world: World) -> list[str]:
 
 def _calls(rows: list[Json]) -> list[Json]:
     return [row | {"arguments": json.loads(row["arguments"])} for row in rows]
+
+
+def _read_tracks(release: Release) -> TaskHarvest:
+    place = str(release.folder)
+    return TaskHarvest(
+        tasks=read_tasks(release.folder) if release.task_files else [],
+        rejects=[record_of(TaskReject, row, place) for row in release.table("task_rejects")],
+        probes=[
+            Probed(trajectory=trajectory_of(row, place), score=score)
+            for row in release.table("trajectories")
+            if (score := score_of(row, place))
+        ],
+        links=[record_of(Link, row, place) for row in release.table("links")],
+    )
 
 
 def read_harvest(release: Release) -> Harvest:
@@ -54,6 +70,7 @@ def read_harvest(release: Release) -> Harvest:
         ],
         rejects=[record(Reject, row) for row in release.table("rejects")],
         probes=[record(Probe, row, calls=_calls(row["calls"])) for row in release.table("probes")],
+        tracks=_read_tracks(release),
         reviews=read_decisions(release.folder),
         qualifications=manifest["qualifications"],
         served=manifest["models"],

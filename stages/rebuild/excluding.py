@@ -5,6 +5,7 @@ from collections.abc import Callable
 from goldcall.schemas.items import Item, Reason, Reject
 from goldcall.schemas.records import digest
 from goldcall.schemas.reports import Harvest
+from goldcall.schemas.tasks import TaskHarvest
 
 
 def _note(request: str) -> str:
@@ -44,3 +45,18 @@ def without_excluded(harvest: Harvest, ids: list[str]) -> Harvest:
         "probes": [probe for probe in harvest.probes if probe.item_id not in gone],
     }
     return harvest.model_copy(update=kept)
+
+
+def without_excluded_tasks(tracks: TaskHarvest, ids: list[str]) -> TaskHarvest:
+    """The build has made rejects of the tasks that are named. Their copies go with them."""
+    named = set(filter(None, ids))
+    blank = {"request": "", "calls": "", "detail": "the config excludes it"}
+    gone, rejects = set(named), []
+    for reject in tracks.rejects:
+        is_copy = reject.reason is Reason.DUPLICATE and not named.isdisjoint(reject.detail.split())
+        if reject.id in named or is_copy:
+            gone.add(reject.id)
+            reject = reject.model_copy(update=blank | {"reason": Reason.EXCLUDED})
+        rejects.append(reject)
+    probes = [each for each in tracks.probes if each.trajectory.task_id not in gone]
+    return tracks.model_copy(update={"rejects": rejects, "probes": probes})

@@ -11,12 +11,23 @@ from goldcall.stages.checks.drift import renamed_tools
 
 # With one of these changed, gaps that an earlier build gave up on are worth another try.
 EFFORT = ("items", "kinds", "languages", "model", "models", "limits")
+TASK_EFFORT = ("tracks", "model", "models", "limits")
+_TASKS_ONLY = {"models": "user", "limits": "steps"}
 
 
 def differs(earlier_config: Json, config: Config, *keys: str) -> bool:
+    """What only tasks use counts only where `tracks` is among the keys."""
+    defaults = Config().model_dump(mode="json")
+
+    def value(settings: Json, key: str) -> object:
+        given = settings.get(key, defaults[key])
+        if key not in _TASKS_ONLY:
+            return given
+        # An older release knows fewer roles and limits.
+        return defaults[key] | given | ({} if "tracks" in keys else {_TASKS_ONLY[key]: None})
+
     now = config.model_dump(mode="json")
-    before = Config().model_dump(mode="json") | earlier_config
-    return any(before[key] != now[key] for key in keys)
+    return any(value(earlier_config, key) != value(now, key) for key in keys)
 
 
 def target(earlier: Harvest, earlier_config: Json, config: Config) -> int:

@@ -1,0 +1,62 @@
+"""The tasks that a release's report shows: few and short enough for a browser."""
+
+from collections import defaultdict
+
+from duckdb import DuckDBPyConnection
+
+from goldcall.schemas.records import Json
+from goldcall.stages.report.figures import rows
+from goldcall.stages.report.records import shortened
+
+MOST = {"tasks": 200, "rejects": 200, "trials": 4, "facts": 6}
+
+_KINDS = """
+    SELECT track, kind, count(*) AS tasks,
+        count(*) FILTER (level = 'L1') AS "L1", count(*) FILTER (level = 'L2') AS "L2",
+        count(*) FILTER (level = 'L3') AS "L3",
+        count(*) FILTER (len(list_distinct([s.server FOR s IN steps])) > 1) AS across,
+        avg(pass_rate) AS pass_rate
+    FROM tasks GROUP BY track, kind ORDER BY track DESC, kind
+"""
+_TASKS = """
+    SELECT * FROM (
+        SELECT * EXCLUDE (messages, mounted, alternatives) FROM tasks
+        ORDER BY row_number() OVER (PARTITION BY kind, level ORDER BY id), id LIMIT ?
+    ) ORDER BY track DESC, kind, level, id
+"""
+# One of each verdict comes before a second of either.
+_TRIALS = """
+    SELECT *, count(*) OVER (PARTITION BY task_id) AS trials FROM (
+        SELECT *, row_number() OVER (
+            PARTITION BY task_id, success ORDER BY purpose, trial, model
+        ) AS turn
+        FROM trajectories WHERE task_id IN (SELECT unnest(?::TEXT[]))
+    )
+    QUALIFY row_number() OVER (PARTITION BY task_id ORDER BY turn, success) <= ?
+    ORDER BY purpose, model, trial
+"""
+_REJECTS = """
+    SELECT * FROM (
+        FROM task_rejects
+        ORDER BY row_number() OVER (PARTITION BY reason ORDER BY track, cell), track, cell LIMIT ?
+    ) ORDER BY reason, track, cell
+"""
+_TOTALS = """
+    SELECT (SELECT count(*) FROM tasks) AS tasks, (SELECT count(*) FROM task_rejects) AS rejects
+"""
+
+
+def task_records(views: DuckDBPyConnection) -> Json | None:
+    totals = rows(views, _TOTALS)[0]
+    if not any(totals.values()):
+        return None
+    tasks, trials = rows(views, _TASKS, MOST["tasks"]), defaultdict(list)
+    for trial in rows(views, _TRIALS, [task["id"] for task in tasks], MOST["trials"]):
+        trials[trial["task_id"]].append(trial)
+    return {
+        "totals": totals,
+        "most": MOST,
+        "kinds": rows(views, _KINDS),
+        "tasks": shortened([task | {"trials": trials[task["id"]]} for task in tasks]),
+        "rejects": shortened(rows(views, _REJECTS, MOST["rejects"])),
+    }

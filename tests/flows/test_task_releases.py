@@ -1,0 +1,222 @@
+"""A release with tasks on the desk server, and what each command makes of it."""
+
+import json
+import shutil
+
+import pytest
+from datasets import load_dataset
+from doubles import task_script
+from doubles.batch import serve, waiting
+from doubles.task_script import TaskScript, desk
+
+import goldcall
+from goldcall.cli import printing
+from goldcall.runtime.locate import locate
+from goldcall.runtime.releases import Release, open_release
+from goldcall.runtime.task_tables import read_tasks
+from goldcall.schemas.config import Config
+from goldcall.schemas.errors import ReleaseBlocked
+from goldcall.stages.assemble.rows import write_task_tables
+from goldcall.stages.diff import diff
+from goldcall.stages.publish.scan import scan
+from goldcall.stages.rebuild import needs
+from goldcall.stages.report import write_report
+
+SETTINGS = task_script.SETTINGS | {"kinds": {"multiple": 1}}
+KINDS = {"lookup", "conversion", "missing_at_first"}
+
+
+@pytest.fixture(scope="session")
+def made():
+    return {}
+
+
+@pytest.fixture
+def again(build, endpoint, tmp_path):
+    def run(notes=None, model=TaskScript, **overrides):
+        endpoint.requests.clear()
+        return build(model(), servers=desk(tmp_path, **notes or {}), **SETTINGS | overrides)
+
+    return run
+
+
+@pytest.fixture
+def release(made, again, tmp_path, tmp_path_factory):
+    """1.0.0 has only the item. This is the next version, with all its tasks in the test split."""
+    if not made:
+        out = tmp_path_factory.mktemp("tasks") / "out"
+        again(out=out, tracks={})
+        made.update(out=out, result=again(out=out, validation_share=0))
+    shutil.copytree(made["out"] / "releases", tmp_path / "out" / "releases", symlinks=True)
+    return open_release(tmp_path / "out").intact()
+
+
+def by_kind(release):
+    return {task.kind: task for task in read_tasks(release.folder)}
+
+
+def altered(release, folder, change):
+    """A copy in which `change` has been applied to the row of the lookup task."""
+    shutil.copytree(release.folder, folder)
+    rows = [row for row in release.tasks if row["track"] == "steps"]
+    rows = [row | change(row) if row["kind"] == "lookup" else row for row in rows]
+    write_task_tables(folder, {"steps/test": rows})
+    return Release(folder, release.manifest)
+
+
+def test_tasks_are_added_as_a_minor_version(release, made, capsys, tmp_path):
+    result, first = made["result"], open_release(release.folder.with_name("1.0.0"))
+    assert (release.version, release.items, set(by_kind(release))) == ("1.1.0", first.items, KINDS)
+    assert read_tasks(release.folder) == result.tasks
+    assert {change.id for change in result.diff.added} == {task.id for task in result.tasks}
+    assert set(release.manifest["files"]) - set(first.manifest["files"]) == {
+        f"{name}.parquet"
+        for name in ("steps/test", "dialogue/test", "trajectories", "task_rejects", "links")
+    }
+    counts = release.manifest["counts"]
+    assert (counts["tasks"], counts["tracks"]["steps"]["levels"]) == (3, {"L1": 1, "L2": 1})
+    printing.show_build(result)
+    assert "steps task: lookup, L1" in capsys.readouterr().out
+
+    for name in ("steps", "dialogue", "trajectories"):
+        (rows,) = load_dataset(str(release.folder), name, cache_dir=tmp_path / "cache").values()
+        own = [row for row in release.tasks if row["track"] == name]
+        assert rows.to_list() == (own or release.table(name))
+
+    found = goldcall.sql(
+        """SELECT position, move, arguments ->> 'name' AS name, result
+        FROM task_calls JOIN tasks ON id = task_id
+        WHERE tasks.kind = 'lookup' AND model = 'openai/large' AND "user" IS NULL ORDER BY 1""",
+        on=release.folder,
+    )
+    assert found.to_numpy().tolist() == [
+        [1, 1, "attic", "Kept by Amara"],
+        [2, 2, "Amara", "Phone 4100"],
+    ]
+
+
+def test_an_unchanged_rebuild_needs_no_model(release, again, endpoint):
+    result = again(validation_share=1)
+    assert (result.release.name, result.changed, endpoint.requests) == ("1.1.0", False, [])
+    assert result.tasks == read_tasks(release.folder)
+
+
+def test_drift_fails_verify_and_a_rebuild_mends_or_retires(release, again, tmp_path):
+    tasks, drift = by_kind(release), {"Amara": "Phone 5000"}
+    assert [v.verdict for v in goldcall.verify(release.folder, desk(tmp_path))] == ["pass"] * 4
+    verdicts = goldcall.verify(release.folder, desk(tmp_path, **drift))
+    assert {v.id for v in verdicts if v.is_alarm} == {tasks["lookup"].id, tasks["conversion"].id}
+
+    class Reading(TaskScript):
+        def act(self, model, plan, turn):
+            said = super().act(model, plan, turn)
+            return json.loads(json.dumps(said).replace("410", "500"))
+
+    excluded = tasks["missing_at_first"]
+    result = again(drift, Reading, tracks={}, exclude=[excluded.id], validation_share=1)
+    (mended,) = result.tasks
+    assert (mended.id, mended.answer, mended.split) == (tasks["lookup"].id, "5000", "test")
+    assert result.release.name == "2.0.0"
+    assert [(c.id, c.detail.split(";")[0]) for c in result.diff.repaired] == [
+        (mended.id, "answer changed")
+    ]
+    assert {c.id: c.detail.split(":")[0] for c in result.diff.retired} == {
+        tasks["conversion"].id: "drift",
+        excluded.id: "excluded",
+    }
+    after = open_release(result.release)
+    left = [after.table("task_rejects"), after.table("trajectories")]
+    assert "door code" not in json.dumps(left) + (result.release / "report.html").read_text()
+
+
+def test_a_server_that_is_down_decides_nothing_and_is_an_alarm(release, tmp_path):
+    servers = desk(tmp_path)
+    servers.write_text(servers.read_text().replace("desk_server.py", "absent.py"))
+    verdicts = goldcall.verify(release.folder / "steps" / "test.parquet", servers)
+    assert [(v.verdict, v.is_alarm) for v in verdicts] == [("undecided", True)] * 2
+
+
+def test_only_what_can_alter_a_verdict_is_major(release, tmp_path):
+    def with_step(**parts):
+        return lambda row: {"steps": [row["steps"][0] | parts, *row["steps"][1:]]}
+
+    cases = [
+        (lambda row: {}, None),
+        (with_step(result="Kept by Amara."), "patch"),
+        (lambda row: {"alternatives": [[]]}, "patch"),
+        (lambda row: {"pass_rate": 0.5}, "patch"),
+        (with_step(change={"added": ["desk/log :: Hello"], "removed": []}), "major"),
+        (lambda row: {"milestones": row["milestones"][1:]}, "major"),
+        (lambda row: {"blocked": ["desk/list_notes"]}, "major"),
+        (lambda row: {"mentions": ["sorry"]}, "major"),
+    ]
+    for number, (change, bump) in enumerate(cases):
+        assert diff(release, altered(release, tmp_path / str(number), change)).bump == bump, number
+
+
+def test_a_tasks_text_stays_text_in_the_report_and_is_scanned(release, tmp_path):
+    text = "<img src=x> /home/maria/notes"
+    copy = altered(release, tmp_path / "copy", lambda row: {"request": text, "answer": text})
+    page = write_report(copy.folder, copy.manifest).read_text()
+    assert (page.count("&lt;img src=x&gt;"), "<img" in page) == (2, False)
+    assert all(each in page for each in ("Kept by Amara", "It is 7700.", "give the answer"))
+    with pytest.raises(ReleaseBlocked, match=f"task {by_kind(release)['lookup'].id} in steps/"):
+        scan({"steps/test.parquet": copy.folder / "steps" / "test.parquet"})
+
+
+def test_sft_holds_whole_conversations_and_the_other_formats_say_that_they_do_not(
+    release, tmp_path
+):
+    with pytest.raises(goldcall.GoldcallError, match="Left out 1 of 1 tasks: they are in the test"):
+        goldcall.export(release.folder / "dialogue" / "test.parquet", "sft", tmp_path / "sft")
+    done = goldcall.export(release.folder, "sft", tmp_path / "sft", include_test=True)
+    assert (done.count, "It holds 3 test tasks" in " ".join(done.notes)) == (4, True)
+    rows = load_dataset(str(tmp_path / "sft"), split="train", cache_dir=tmp_path / "cache")
+    task = by_kind(release)["missing_at_first"]
+    (row,) = (row for row in rows if row["id"] == task.id)
+    call = {"name": "append_line", "arguments": {"name": "attic", "line": "Code 7700"}}
+    assert row["messages"][1:] == [
+        {"role": "user", "content": task.request},
+        {"role": "assistant", "content": "What is the door code?"},
+        {"role": "user", "content": "It is 7700."},
+        {
+            "role": "assistant",
+            "content": "",
+            "tool_calls": [{"type": "function", "function": call}],
+        },
+        {"role": "tool", "name": "append_line", "content": "Saved attic"},
+        {"role": "assistant", "content": "Done."},
+    ]
+    for to in ("bfcl", "inspect"):
+        notes = goldcall.export(release.folder, to, tmp_path / to).notes
+        assert any(note.startswith("Left out 3 of 3 tasks") for note in notes)
+
+
+def test_in_batches_tasks_do_not_wait_for_the_items(again, tmp_path):
+    again(batch=True)
+    serve(tmp_path / "out", waiting(tmp_path / "out"), TaskScript())
+    result = again(batch=True)
+    assert (result.release, result.stop, result.items) == (None, "waiting", [])
+    found = goldcall.sql("SELECT reason FROM task_rejects", on=tmp_path / "out")
+    assert list(found["reason"]) == ["waiting"] * 3
+
+
+def test_settings_that_only_tasks_use_cost_the_items_nothing():
+    before = open_release(locate("reference")).manifest["config"]
+    before["models"].pop("user", None)
+    before["limits"].pop("steps", None)
+    assert not needs.differs(before, Config(**before), *needs.EFFORT, *needs.TASK_EFFORT)
+    for key, part in (("models", {"user": "openai/user"}), ("limits", {"steps": 9})):
+        config = Config(**before | {key: before[key] | part})
+        assert not needs.differs(before, config, *needs.EFFORT)
+        assert needs.differs(before, config, *needs.TASK_EFFORT)
+
+
+def test_the_estimate_counts_tasks(tmp_path, endpoint):
+    def calls(**tracks):
+        found = goldcall.estimate(servers=desk(tmp_path), **SETTINGS | {"tracks": tracks})
+        return {(account.role, account.model): account.calls for account in found.accounts}
+
+    without, with_tasks = calls(), calls(steps=4, dialogue=2)
+    assert set(with_tasks) - set(without) == {("user", "openai/writer")}
+    assert all(with_tasks[role] > count for role, count in without.items())
