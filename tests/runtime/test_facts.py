@@ -1,0 +1,140 @@
+import json
+import random
+import sqlite3
+import subprocess
+from contextlib import closing
+from itertools import count
+
+import pytest
+
+from goldcall.runtime.servers.facts import change_of, workspace_facts
+
+SEED = """
+CREATE TABLE customers (id INTEGER PRIMARY KEY, name TEXT, credit REAL);
+CREATE TABLE orders (id INTEGER PRIMARY KEY, customer_id INTEGER REFERENCES customers);
+INSERT INTO customers VALUES (1, 'Ada', 10), (2, 'Bo', 20);
+"""
+CY, DI = (f"INSERT INTO customers (name) VALUES ('{name}');" for name in ("Cy", "Di"))
+ORDER = "INSERT INTO orders (customer_id) VALUES ({});".format
+CREDIT = "UPDATE customers SET credit = {} WHERE id = {};".format
+BEST = "CREATE TABLE best (customer_id INTEGER PRIMARY KEY); INSERT INTO best VALUES ({});".format
+VIEW = "CREATE VIEW rich AS SELECT name FROM customers WHERE credit > {};".format
+
+
+def facts(folder):
+    return workspace_facts("server", folder, confined=False)
+
+
+@pytest.fixture
+def after(tmp_path):
+    """The change that some SQL makes, or that writing a file does."""
+    numbers = count()
+
+    def change(text, name=""):
+        (folder := tmp_path / str(next(numbers))).mkdir()
+        with closing(sqlite3.connect(folder / "shop.db")) as database:
+            database.executescript(f"PRAGMA synchronous = OFF; {SEED}")
+            seed = facts(folder)
+            (folder / name).write_text(text) if name else database.executescript(text)
+        return change_of(seed, facts(folder))
+
+    return change
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (CY + DI, DI + CY),
+        (CY, "INSERT INTO customers VALUES (3, 'Cy', NULL);"),
+        (CREDIT(11, 1), CREDIT("credit * 1.1", 1)),
+        (CREDIT(11, 1), "REPLACE INTO customers VALUES (1, 'Ada', 11); VACUUM;"),
+        ("CREATE TABLE t (a TEXT, b TEXT);", "create table T (B text, A text);"),
+        (CY + DI + ORDER(3), DI + CY + ORDER(4)),
+    ],
+)
+def test_other_sql_to_one_outcome_gives_the_same_change(after, one, other):
+    assert after(one) == after(other)
+    assert after(one)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (CY, CY + CY),
+        (CY, CY.replace("Cy", "cy")),
+        (CY, "INSERT INTO customers VALUES (40, 'Cy', NULL);"),
+        (CREDIT(11, 1), CREDIT(11, 2)),
+        (CREDIT(11, 1), CREDIT(11.01, 1)),
+        (CREDIT(0, 1), CREDIT("NULL", 1)),
+        ("DELETE FROM orders;", "DROP TABLE orders;"),
+        ("CREATE TABLE t (a);", "CREATE TABLE t (a, b);"),
+        (CY + DI + ORDER(3), DI + CY + ORDER(3)),
+        (BEST(1), BEST(2)),
+        (VIEW(5), VIEW(15)),
+    ],
+)
+def test_each_real_difference_in_a_database_shows(after, one, other):
+    assert after(one) != after(other)
+
+
+@pytest.mark.parametrize(
+    ("name", "one", "other", "same"),
+    [
+        ("a.md", "Rice\nDal 2.50", "Rice.  \r\n\r\nDal 2.5\n", True),
+        ("a.json", '{"a": 1, "b": [2, 3]}', '{\n "b": [3, 2],\n "a": 1.0\n}', True),
+        ("a.jsonl", '{"a": 1}\n{"a": 2}', '{"a":2}\n{"a":1}\n', True),
+        ("a.md", "Rice\nDal", "Dal\nRice", False),
+        ("a.md", "Rice\nDal", "Rice Dal", False),
+        ("a.md", "Rice", "Rice\nRice", False),
+        ("a.md", "Rice", "  Rice", False),
+        ("a.md", "100", "10", False),
+        ("a.md", "v1.10", "v1.1", False),
+        ("a.md", "x" * 3000 + "a", "x" * 3000 + "b", False),
+        ("a.json", '{"a": [1], "b": [2]}', '{"a": [2], "b": [1]}', False),
+        ("a.json", '[["Ada", 1], ["Bo", 2]]', '[["Ada", 2], ["Bo", 1]]', False),
+    ],
+    ids=lambda each: str(each)[:20],
+)
+def test_files_differ_only_where_a_user_could_tell(after, name, one, other, same):
+    assert (after(one, name) == after(other, name)) is same
+
+
+def test_records_may_come_in_any_order_and_no_note_may_change_its_owner(after):
+    chance = random.Random(7)
+
+    def saved(records):
+        return after("\n".join(map(json.dumps, records)), "memory.jsonl")
+
+    for _ in range(15):
+        records = [
+            {"name": f"n{n}", "notes": chance.sample("abcdef", chance.randint(1, 3))}
+            for n in range(4)
+        ]
+        first = saved(records)
+        chance.shuffle(records)
+        assert saved(records) == first
+        records[0]["notes"].append(records[1]["notes"].pop())
+        assert saved(records) != first
+
+
+def test_a_repository_is_known_by_its_content_and_not_its_hashes(tmp_path):
+    numbers = count()
+
+    def made(*commands):
+        (folder := tmp_path / str(number := next(numbers))).mkdir()
+        git = f"git -c user.name=dev{number} -c user.email=dev@example.org"
+        script = " && ".join(f"{git} {each}" for each in ("init -qb main", *commands))
+        subprocess.run(f"echo a > a && echo b > b && {script}", shell=True, cwd=folder, check=True)
+        return facts(folder)
+
+    commit = "commit -qm Start"
+    base = made("add a b", commit)
+    assert made("add b", "add a", f"{commit}.") == base
+    others = [
+        made("add a b"),
+        made("add a", commit, "add b"),
+        made("add a b", "commit -qm Begin"),
+        made("add a b", commit, "branch next"),
+        made("add a b", commit, "checkout -qb next"),
+    ]
+    assert len({str(sorted(each.items())) for each in (base, *others)}) == 6
