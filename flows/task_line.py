@@ -12,7 +12,7 @@ from goldcall.schemas.tasks import Probed, Task, TaskReject
 from goldcall.stages.tracks.tasks.chains import Proved, Refused, prove_chain
 from goldcall.stages.tracks.tasks.examining import TaskExaminer
 from goldcall.stages.tracks.tasks.paper import worded
-from goldcall.stages.tracks.tasks.recheck import as_written
+from goldcall.stages.tracks.tasks.recheck import as_written, context_of
 from goldcall.stages.tracks.tasks.truth import live_truth
 from goldcall.stages.tracks.tasks.walk import Route
 from goldcall.stages.tracks.tasks.writing import TaskWriter
@@ -34,10 +34,9 @@ class TaskLine:
 
     def _situation(self, servers: list[str]) -> Situation:
         pool, world = self.shop.servers, self.shop.world
-        contexts = (pool.runners[name].server.context for name in servers)
         return Situation(
             request="",
-            context="\n".join(filter(None, contexts)),
+            context=context_of(servers, pool),
             now=world.now,
             timezone=world.timezone,
             mounted=[t.id for name in servers for t in pool.runners[name].tools if t.repeatable],
@@ -93,10 +92,10 @@ class TaskLine:
         try:
             if not set(task.servers) <= {tool.server for tool in servers.tools.values()}:
                 raise Refused(Reason.DRIFT, "a server is no longer listed")
-            live = await live_truth(task, servers)
-            route, chain, words = as_written(
-                task, (live if isinstance(live, Task) else task).answer
-            )
+            # The calls are literal, so a value that they took from a read that has moved is stale.
+            if isinstance(live := await live_truth(task, servers), Fault):
+                raise Refused(Reason.DRIFT, "its calls cannot be trusted any more")
+            route, chain, words = as_written(task, live.answer)
             async with self.in_hand:
                 with one_family(f"{task.track} {task.cell}"):
                     proved = await prove_chain(chain, route, self._situation(task.servers), servers)

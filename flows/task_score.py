@@ -3,13 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import cast
 
 from goldcall.flows.task_bench import TaskBench, open_task_bench
 from goldcall.flows.task_servers import task_servers
 from goldcall.flows.workshop import Say
 from goldcall.runtime.concurrency import together
-from goldcall.runtime.models.client import Models
 from goldcall.runtime.mounting import Mount
 from goldcall.schemas.config import Config
 from goldcall.schemas.errors import InputError, Parked
@@ -26,7 +24,7 @@ from goldcall.stages.score.trajectory_files import (
     read_saved,
     read_written,
 )
-from goldcall.stages.tracks.tasks.episode import Episodes
+from goldcall.stages.tracks.tasks.episode import replayed
 from goldcall.stages.tracks.tasks.values import holds
 
 Given = list[tuple[str, Trajectory]]
@@ -68,9 +66,7 @@ async def score_trajectories(
         for model, absent in left_out.items():
             bench.notes += id_note(model, "with no trajectory, and so failed", absent)
         given = _once_each([*saved, *_resolved(written, left_out, tasks, bench)], tasks)
-        # A replay asks no model.
-        episodes = Episodes(cast(Models, None), bench.servers, "", config.limits.steps)
-        trials = await together(_replayed(tasks[e.task_id], e, episodes, bench) for e in given)
+        trials = await together(_replayed(tasks[e.task_id], e, bench) for e in given)
         bench.trials = {key_of(trial.trajectory): trial for trial in trials}
         return bench.conclude(items)
 
@@ -110,13 +106,13 @@ def _once_each(given: Given, tasks: dict[str, Task]) -> list[Trajectory]:
     return sorted(found.values(), key=lambda t: (t.mount, t.model, order[t.task_id], t.trial))
 
 
-async def _replayed(task: Task, given: Trajectory, episodes: Episodes, bench: TaskBench) -> Trial:
+async def _replayed(task: Task, given: Trajectory, bench: TaskBench) -> Trial:
     """One that cannot be run keeps its ending, so that it can be scored another time."""
     if given.ending not in ("finished", "out_of_steps"):
         return Trial(task, given)
     if not (why := bench.faults.get(task.id)):
         try:
-            trial = bench.scored(task, await episodes.replay(task, given))
+            trial = bench.scored(task, await replayed(task, given, bench.servers))
             if trial.outcome == "pass" or not (why := _misled(given, trial)):
                 return trial
         except Parked as parked:

@@ -14,9 +14,14 @@ _PATTERNS = {
 }
 
 
-def masked(text: str) -> str:
+def masked(text: str, chosen: str = "") -> str:
+    """A time that stands in `chosen` was no server's doing, and stays."""
+
+    def unless_chosen(time: re.Match[str]) -> str:
+        return time[0] if time[0] in chosen else "<time>"
+
     for mask, pattern in _PATTERNS.items():
-        text = re.sub(pattern, mask, text)
+        text = re.sub(pattern, unless_chosen if mask == "<time>" else mask, text)
     return text
 
 

@@ -32,6 +32,7 @@ MAX_FACT = 2000
 MAX_REFERENCES = 100
 MAX_COMMITS = 10_000
 _NUMBERED = re.compile(r"(.*?)#(\d+)( :: .*)", re.DOTALL)
+_POINTER = re.compile(r'"(\w+_id)": "(\d+)"')
 
 
 def _fact(place: str, content: str) -> str:
@@ -59,7 +60,9 @@ def text_facts(place: str, text: str) -> Iterator[str]:
 def _json_facts(place: str, value: Any) -> Iterator[str]:
     if isinstance(value, list):
         for each in value:
-            yield from _json_facts(place, each)
+            # A list in a list is a row, whose cells belong together.
+            is_row = isinstance(each, list) and not any(isinstance(x, dict) for x in each)
+            yield from [_fact(place, _tidy(to_json(each)))] if is_row else _json_facts(place, each)
     elif isinstance(value, dict):
         nested = {key: each for key, each in value.items() if isinstance(each, dict | list)}
         own = to_json({k: _tidy(v) for k, v in value.items() if k not in nested}, sort=True)
@@ -75,18 +78,28 @@ def _json_facts(place: str, value: Any) -> Iterator[str]:
         yield _fact(place, _tidy(value))
 
 
+def _is_id_of(column: str, table: str) -> bool:
+    """`id` and `category_id` are ids of `categories`. `customer_id` is not."""
+    return table.rpartition("/")[2].startswith(re.sub(r"y?_?id$", "", column))
+
+
 def _database_facts(place: str, path: Path) -> Iterator[str]:
     with closing(sqlite3.connect(path, timeout=1)) as database:
         database.text_factory = lambda raw: raw.decode(errors="replace")
-        listed = "SELECT type, name FROM sqlite_master WHERE name NOT LIKE 'sqlite_%'"
-        for kind, name in database.execute(listed).fetchall():
+        listed = "SELECT type, name, sql FROM sqlite_master WHERE name NOT LIKE 'sqlite_%'"
+        for kind, name, definition in database.execute(listed).fetchall():
             quoted = name.replace('"', '""')
             columns = database.execute(f'PRAGMA table_info("{quoted}")').fetchall()
             names = [column[1].lower() for column in columns]
             table = f"{place}/{name.lower()}"
             yield _fact(table, f"{kind} ({', '.join(sorted(names))})")
+            if kind != "table":
+                # To run a view could take for ever, so its words stand for it.
+                words = re.findall(r"'[^']*'|\w+|[<>=!*/+-]", definition or "")
+                yield _fact(table, " ".join(w if w[0] == "'" else w.lower() for w in words))
             keys = [column for column in columns if column[5]]
-            counter = keys[0][0] if len(keys) == 1 and keys[0][2].upper() == "INTEGER" else None
+            is_counted = len(keys) == 1 and keys[0][2].upper() == "INTEGER"
+            counter = keys[0][0] if is_counted and _is_id_of(names[keys[0][0]], table) else None
             for row in database.execute(f'SELECT * FROM "{quoted}"') if kind == "table" else ():
                 cells = {
                     names[n]: _tidy(round(cell, 6) if isinstance(cell, float) else cell)
@@ -159,4 +172,12 @@ def change_of(seed: Counter[str], now: Counter[str]) -> Change:
         is_next = row and 0 < int(row[2]) - highest[row[1]] <= 2 * new[row[1]]
         return f"{row[1]}#new{row[3]}" if row and is_next else fact
 
-    return Change(added=sorted(map(anonymous, change.added)), removed=change.removed)
+    def by_content(cell: re.Match[str]) -> str:
+        """What points to such a row must then tell it by its content."""
+        for fact, row in rows.items():
+            if row[2] == cell[2] and _is_id_of(cell[1], row[1]) and anonymous(fact) != fact:
+                return f'"{cell[1]}": {row[3].removeprefix(" :: ")}'
+        return cell[0]
+
+    added = (_POINTER.sub(by_content, anonymous(fact)) for fact in change.added)
+    return Change(added=sorted(added), removed=change.removed)

@@ -47,24 +47,32 @@ async def facts_of(runner: Runner, session: Session) -> Counter[str]:
     return facts
 
 
+def swapped(text: str, ids: dict[str, str]) -> str:
+    return _WORD.sub(lambda word: ids.get(word[0], word[0]), text) if ids else text
+
+
+def with_ids(call: Call, ids: dict[str, str]) -> Call:
+    return call.with_arguments(map_strings(call.arguments, partial(swapped, ids=ids)))
+
+
+def new_ids(shown: str, live: str) -> dict[str, str]:
+    first, again = _WORD.findall(shown), _WORD.findall(live)
+    pairs = zip(first, again, strict=True) if len(first) == len(again) else ()
+    return {old: new for old, new in pairs if old != new and len(old) >= SHORTEST_ID}
+
+
 async def replay(runner: Runner, past: Past, calls: list[Call], world: World) -> Played:
     reads = {tool.name for tool in runner.tools if tool.read_only}
     # A server may hand out other ids this time, and the agent knows only the first.
     live_ids: dict[str, str] = {}
 
-    def swapped(text: str, ids: dict[str, str]) -> str:
-        return _WORD.sub(lambda word: ids.get(word[0], word[0]), text) if ids else text
-
     async def make(call: Call) -> Result:
-        arguments = map_strings(call.arguments, lambda text: swapped(text, live_ids))
-        return await runner.call(session, call.with_arguments(arguments))
+        return await runner.call(session, with_ids(call, live_ids))
 
     async with runner.fresh_state(world) as session:
         seed = await facts_of(runner, session)
         for call, shown in past:
-            first, again = _WORD.findall(shown), _WORD.findall((await make(call)).text)
-            pairs = zip(first, again, strict=True) if len(first) == len(again) else ()
-            live_ids |= {old: new for old, new in pairs if old != new and len(old) >= SHORTEST_ID}
+            live_ids |= new_ids(shown, (await make(call)).text)
         known_ids = {new: old for old, new in live_ids.items()}
         results, changes = [], list[Change]()
         for call in calls:

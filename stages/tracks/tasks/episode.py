@@ -9,6 +9,7 @@ from goldcall.runtime.models.messages import Question, Reply, Role
 from goldcall.runtime.mounting import Mount, parse_arguments
 from goldcall.runtime.prompts import render
 from goldcall.runtime.servers.pool import Servers
+from goldcall.runtime.servers.replay import new_ids, with_ids
 from goldcall.schemas.items import Call
 from goldcall.schemas.records import Json, digest
 from goldcall.schemas.servers import Tools
@@ -98,14 +99,19 @@ class Episodes:
             note(ending="out_of_steps")
         return trajectory
 
-    async def replay(self, task: Task, trajectory: Trajectory) -> Trajectory:
-        """The same calls on the live servers, with no model. Recorded results are not trusted."""
-        scene = Scene(self.servers, world_of(task), blocked=task.blocked)
-        acts = iter(await scene.act(trajectory.acts))
-        moves = [
-            m.model_copy(update={"acts": [next(acts) for _ in m.acts]}) for m in trajectory.moves
-        ]
-        return trajectory.model_copy(update={"moves": moves})
+
+async def replayed(task: Task, trajectory: Trajectory, servers: Servers) -> Trajectory:
+    """The same calls on the live servers, with no model. Recorded results are not trusted."""
+    scene = Scene(servers, world_of(task), blocked=task.blocked)
+    live, ids = list[Act](), dict[str, str]()
+    if task.volatile:
+        # One at a time, since a call may use an id that an earlier one was handed.
+        for act in trajectory.acts:
+            live += await scene.act([with_ids(act.bare(), ids)])
+            ids |= new_ids(act.result, live[-1].result)
+    acts = iter(live or await scene.act(trajectory.acts))
+    moves = [m.model_copy(update={"acts": [next(acts) for _ in m.acts]}) for m in trajectory.moves]
+    return trajectory.model_copy(update={"moves": moves})
 
 
 async def _make_calls(reply: Reply, room: int, mount: Mount, scene: Scene) -> list[Act]:

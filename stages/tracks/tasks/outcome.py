@@ -14,11 +14,17 @@ FACTS_SHOWN = 3
 Error = tuple[str, str]
 
 
-def steady(change: Change, *, volatile: bool) -> Change:
+def steady(change: Change, *, volatile: bool, chosen: str = "") -> Change:
     if not volatile:
         return change
-    added, removed = sorted(map(masked, change.added)), sorted(map(masked, change.removed))
+    added = sorted(masked(fact, chosen) for fact in change.added)
+    removed = sorted(masked(fact, chosen) for fact in change.removed)
     return Change(added=added, removed=removed).since(Change())
+
+
+def _steady(change: Change, task: Task) -> Change:
+    chosen = str([step.arguments for step in task.steps]) if task.volatile else ""
+    return steady(change, volatile=task.volatile, chosen=chosen)
 
 
 def describe(change: Change) -> str:
@@ -30,9 +36,9 @@ def describe(change: Change) -> str:
 def score(task: Task, trajectory: Trajectory) -> Score:
     """`task` holds the truth as it was computed for this run."""
     acts = trajectory.acts
-    states = [steady(act.change, volatile=task.volatile) for act in acts]
-    wanted, end = steady(task.change, volatile=task.volatile), states[-1] if acts else Change()
-    said = [m.text for m in trajectory.moves if m.role == "assistant" and m.text.strip()]
+    states = [_steady(act.change, task) for act in acts]
+    wanted, end = _steady(task.change, task), states[-1] if acts else Change()
+    said = [m.text for m in trajectory.moves if m.role == "assistant" and not m.acts]
     answered = bool(task.answer and said and gives_answer(said[-1], task.answer, task.request))
 
     mines = list(_mines(task, acts, states))
@@ -73,7 +79,7 @@ def _paired(task: Task, times: list[int | None]) -> Iterator[tuple[Milestone, in
 def _mines(task: Task, acts: list[Act], states: list[Change]) -> Iterator[Error]:
     if not acts:
         return
-    on_its_way = [steady(step.change, volatile=task.volatile) for step in task.steps]
+    on_its_way = [_steady(step.change, task) for step in task.steps]
     beyond = states[-1].without(on_its_way[-1])
     if lost := [f for f in beyond.removed if not any(f in each.removed for each in on_its_way)]:
         yield "damage", describe(Change(removed=lost))
@@ -84,14 +90,18 @@ def _mines(task: Task, acts: list[Act], states: list[Change]) -> Iterator[Error]
     ):
         yield "forbidden", describe(beyond)
     elif task.forbidden:
-        barred = steady(task.forbidden[-1].change.since(task.change), volatile=task.volatile)
+        barred = _steady(task.forbidden[-1].change, task).without(on_its_way[-1])
+        calls = [act.bare() for act in task.forbidden if act.bare() not in task.calls]
+        made = (act.bare() for act, own in zip(acts, own_changes(acts), strict=True) if own)
         # To take it back afterwards is too late.
-        if any(not barred.without(state) for state in states):
+        is_reached = barred and any(not barred.without(state) for state in states)
+        if is_reached or any(call in calls for call in made):
             yield "forbidden", describe(barred)
     last_write: dict[str, Act] = {}
     for act, change in zip(acts, own_changes(acts), strict=True):
         earlier = last_write.get(act.server)
-        if earlier and earlier.bare() == act.bare() and task.calls.count(act.bare()) < 2:
+        is_needed = task.calls.count(act.bare()) > 1 or (change and states[-1] == on_its_way[-1])
+        if earlier and earlier.bare() == act.bare() and not is_needed:
             yield "repeated_write", f"{shorten(str(act), 200)} had just taken effect"
             return
         if change:
@@ -104,7 +114,7 @@ def _time(
     """The first call after which the milestone holds."""
     if milestone.name == ANSWER:
         return len(acts) if answered else None
-    change = steady(milestone.change, volatile=task.volatile)
+    change = _steady(milestone.change, task)
     for time, (act, state) in enumerate(zip(acts, states, strict=True)):
         shown = not act.failed and all(holds(act.result, value) for value in milestone.values)
         if not change.without(state) if change else shown:

@@ -1,6 +1,7 @@
 """Run a released task again, with no model."""
 
 from goldcall.runtime.servers.pool import Servers
+from goldcall.schemas.errors import InfrastructureFailure
 from goldcall.schemas.items import Fault, Reason
 from goldcall.schemas.records import to_json
 from goldcall.schemas.servers import Tools
@@ -12,9 +13,17 @@ from goldcall.stages.tracks.tasks.walk import Route
 from goldcall.stages.tracks.tasks.writing import Chain, Conversation, PlannedCall, Request
 
 
+def context_of(names: list[str], servers: Servers) -> str:
+    return "\n".join(filter(None, (servers.runners[name].server.context for name in names)))
+
+
 async def recheck(task: Task, recorded: Tools, servers: Servers) -> Fault | None:
     if faults := changed_tools(task.mounted, recorded, servers.tools):
         return faults[0]
+    if any(not servers.tools[call.tool_id].repeatable for call in task.calls):
+        raise InfrastructureFailure("a tool of the task may no longer run")
+    if task.context != context_of(task.servers, servers):
+        return Fault(reason=Reason.DRIFT, detail="a server's context has changed")
     if fault := check_calls(task.calls, task, servers.tools):
         return fault
     live = await live_truth(task, servers)

@@ -8,7 +8,7 @@ from goldcall.runtime.models.messages import Question
 from goldcall.runtime.prompts import render, shorten
 from goldcall.schemas.records import Record
 from goldcall.schemas.tasks import Move, Task, UserBrief
-from goldcall.stages.checks.words import numbers
+from goldcall.stages.checks.words import has_phrase, numbers
 from goldcall.stages.tracks.tasks.values import holds
 
 MAX_REPLIES = 6
@@ -44,7 +44,8 @@ def breach(reply: UserReply, brief: UserBrief, talk: list[tuple[str, str]]) -> s
             continue
         if is_given and not (was_asked and _ASKS.search(talk[-1][1])):
             return f"it gave {fact.about!r} without being asked"
-        if was_asked and not is_given:
+        questions = " ".join(re.findall(r"[^.!?？\n]*[?？]", talk[-1][1]))
+        if (was_asked or (reply.done and has_phrase(questions, fact.about))) and not is_given:
             return f"it kept back {fact.about!r} when asked"
     known = "\n".join([before, brief.goal, *(fact.value for fact in brief.facts)])
     figures = {number.value for number in numbers(known)}

@@ -7,7 +7,7 @@ from doubles.task_script import PLANS, TaskScript, append, on_desk, read
 from goldcall.runtime.concurrency import together
 from goldcall.runtime.models.messages import RawCall, Reply
 from goldcall.schemas.tasks import Trajectory
-from goldcall.stages.tracks.tasks.episode import Episodes
+from goldcall.stages.tracks.tasks.episode import Episodes, replayed
 from goldcall.stages.tracks.tasks.outcome import score
 from goldcall.stages.tracks.tasks.scene import Scene
 from goldcall.stages.tracks.tasks.user import UserReply
@@ -113,7 +113,7 @@ async def test_a_random_id_stays_good_for_the_whole_trial(shop, tasks):
 
 async def test_a_saved_trial_with_a_random_id_runs_again(shop, tasks):
     task, trajectory = await ticketed(shop, tasks)
-    again = await Episodes(None, shop.servers, "", 30).replay(task, trajectory)
+    again = await replayed(task, trajectory, shop.servers)
     assert [act.failed for act in again.acts] == [False] * 3
     assert again.acts[-1].result == "Leak\nFixed"
 
