@@ -12,6 +12,7 @@ from goldcall.stages.checks.words import has_phrase, numbers
 from goldcall.stages.tracks.tasks.values import holds
 
 MAX_REPLIES = 6
+_DIGITS = re.compile(r"\d{1,30}")
 _ASKS = re.compile(
     r"(?i)[?？]|\b(please|let me know|tell me|give me|send me|need|provide|confirm|missing"
     r"|once you)\b"
@@ -48,10 +49,12 @@ def breach(reply: UserReply, brief: UserBrief, talk: list[tuple[str, str]]) -> s
         if (was_asked or (reply.done and has_phrase(questions, fact.about))) and not is_given:
             return f"it kept back {fact.about!r} when asked"
     known = "\n".join([before, brief.goal, *(fact.value for fact in brief.facts)])
-    figures = {number.value for number in numbers(known)}
-    for number in numbers(re.sub(r"[^\W\d]+", " ", "" if reply.done else reply.message)):
-        if number.value not in figures:
-            return f"it made up the number {number.value:g}"
+    figures = {number.value for number in numbers(known)} | set(map(int, _DIGITS.findall(known)))
+    for digits in _DIGITS.findall(
+        "" if reply.done else re.sub(r"(?<=\d),(?=\d{3})", "", reply.message)
+    ):
+        if int(digits) not in figures:
+            return f"it made up the number {digits}"
     return "" if reply.done or reply.message.strip() else "it said nothing"
 
 

@@ -6,11 +6,11 @@ from doubles.task_script import PLANS, TaskScript, append, on_desk, read
 
 from goldcall.runtime.concurrency import together
 from goldcall.runtime.models.messages import RawCall, Reply
-from goldcall.schemas.tasks import Trajectory
+from goldcall.schemas.tasks import HeldFact, Trajectory, UserBrief
 from goldcall.stages.tracks.tasks.episode import Episodes, replayed
 from goldcall.stages.tracks.tasks.outcome import score
 from goldcall.stages.tracks.tasks.scene import Scene
-from goldcall.stages.tracks.tasks.user import UserReply
+from goldcall.stages.tracks.tasks.user import UserReply, breach
 
 TICKET = ("open_ticket", {"title": "Leak"})
 COST = {"mode": "native", "served_by": "script", "input_tokens": 1, "output_tokens": 1}
@@ -127,3 +127,13 @@ async def test_twenty_trials_at_once_each_read_back_only_their_own_writes(shop):
     for number, seen in enumerate(await together(map(trial, range(20)))):
         assert seen.result == f"Opened\nFirst {number}\nLast {number}"
         assert seen.change.added == [f"desk/log :: {seen.result}"]
+
+
+@pytest.mark.parametrize("value", ["OPS-731", "preorders_26", "4100", "2.50"])
+def test_digits_within_a_fact_that_was_asked_for_are_not_made_up(value):
+    brief = UserBrief(goal="Get it done.", facts=[HeldFact(about="code", value=value)])
+    talk = [("user", "Do it."), ("assistant", "Which code?")]
+    said = UserReply(asked_for=["code"], message=f"It is {value}.", done=False)
+    assert breach(said, brief, talk) == ""
+    more = said.model_copy(update={"message": f"It is {value}, or else X-99."})
+    assert breach(more, brief, talk) == "it made up the number 99"
