@@ -44,7 +44,8 @@ async def facts_of(runner: Runner, session: Session) -> Counter[str]:
         for read in observers(runner.tools, [anything], server.root):
             text, _ = await session.call(read.tool, read.arguments)
             facts.update(text_facts(read.tool_id, text))
-    return facts
+    # Files are read directly, and may hold a key or the real path of this copy.
+    return Counter(map(session.outward, facts.elements()))
 
 
 def swapped(text: str, ids: dict[str, str]) -> str:

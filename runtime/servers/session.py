@@ -156,11 +156,11 @@ class Session:
         message = f"server {self.launch.server.name!r} {what}"
         if self.printed_junk:
             message += "; it printed text that is not MCP on stdout"
-        if tail := self._outward(self._watch.stderr_tail.decode(errors="replace")).strip():
+        if tail := self.outward(self._watch.stderr_tail.decode(errors="replace")).strip():
             message += f". Its stderr ends:\n{tail[-STDERR_SHOWN_CHARACTERS:]}"
-        return InfrastructureFailure(self._outward(message))
+        return InfrastructureFailure(self.outward(message))
 
-    def _outward(self, text: str) -> str:
+    def outward(self, text: str) -> str:
         virtual = text.replace(self.launch.variables["workspace"], self.launch.server.root)
         if install := self.launch.variables.get("install"):
             virtual = virtual.replace(install, "/install")
@@ -213,7 +213,7 @@ class Session:
                 as_listed(tool.model_dump(mode="json", exclude_none=True)) for tool in page.tools
             ]
             if not page.next_cursor:
-                return [map_strings(tool, self._outward) for tool in tools]
+                return [map_strings(tool, self.outward) for tool in tools]
             if page.next_cursor in cursors or max(len(tools), len(cursors)) > MAX_TOOLS:
                 raise self._failure(f"lists tools without end, or more than {MAX_TOOLS:,}")
             cursors.append(page.next_cursor)
@@ -225,8 +225,8 @@ class Session:
                 tool, self._client.call_tool(tool, map_strings(arguments, self._inward))
             )
         except MCPError as error:
-            return self._outward(str(error)), True
-        return shorten(self._outward(result_text(result)), MAX_RESULT_CHARACTERS), result.is_error
+            return self.outward(str(error)), True
+        return shorten(self.outward(result_text(result)), MAX_RESULT_CHARACTERS), result.is_error
 
     async def read_resources(self) -> dict[str, str]:
         found: dict[str, str] = {}
@@ -237,5 +237,5 @@ class Session:
             for resource in listed.resources[:MAX_RESOURCES]:
                 uri = str(resource.uri)
                 read = await self._request(uri, self._client.read_resource(uri))
-                found[uri] = self._outward(json.dumps(read.model_dump(mode="json")["contents"]))
+                found[uri] = self.outward(json.dumps(read.model_dump(mode="json")["contents"]))
         return found

@@ -17,6 +17,7 @@ from goldcall.stages.checks.drift import changed_alternatives
 from goldcall.stages.rebuild.earlier import read_harvest
 
 BUILD = DATA / "reference_build"
+NO_TASKS = {"steps": 0, "dialogue": 0}
 
 
 @pytest.fixture(scope="module")
@@ -79,7 +80,7 @@ def test_a_part_is_rebuilt_from_the_answers_with_no_model(
         pytest.skip("a prompt shows a seed file's permissions, which must be 644")
     shutil.copytree(BUILD / "results", tmp_path / "batch" / "results")
     with temporary_settings({PREFECT_API_URL: prefect_url, PREFECT_LOGGING_TO_API_ENABLED: False}):
-        result = goldcall.build(BUILD / "goldcall.yaml", items=20, out=tmp_path)
+        result = goldcall.build(BUILD / "goldcall.yaml", items=20, tracks=NO_TASKS, out=tmp_path)
     assert result.stop != "waiting", "a prompt has changed: see docs/reference.md"
     assert len(result.items) >= 14
     for item in result.items:
