@@ -10,6 +10,7 @@ from goldcall.flows.opener import Opener
 from goldcall.flows.task_line import TaskLine, TaskOutcome
 from goldcall.runtime.concurrency import together
 from goldcall.runtime.prompts import shorten
+from goldcall.runtime.servers.facts import LAYOUT
 from goldcall.runtime.servers.replay import facts_of
 from goldcall.runtime.servers.session import map_strings
 from goldcall.schemas.errors import InfrastructureFailure, InputError, Waiting
@@ -171,7 +172,9 @@ class TaskBuild:
         shop = self.opener.shop
         runner = shop.servers.runners[name]
         async with runner.fresh_state(shop.world) as session:
-            facts = sorted(await facts_of(runner, session))
+            found = await facts_of(runner, session)
+        # A table's names and rows are enough to write from.
+        facts = sorted(fact for fact in found if f"{LAYOUT} :: " not in fact)
         lines = [shorten(fact, 400).replace("\n", "\\n") for fact in facts]
         return shorten(" | ".join(lines), HOLDINGS_CHARACTERS)
 

@@ -31,6 +31,13 @@ from goldcall.schemas.tasks import Change
 MAX_FACT = 2000
 MAX_REFERENCES = 100
 MAX_COMMITS = 10_000
+LAYOUT = " layout"
+_AFFINITIES = {
+    "integer": "INT",
+    "text": "CHAR|CLOB|TEXT",
+    "any": "BLOB|^$",
+    "real": "REAL|FLOA|DOUB",
+}
 _NUMBERED = re.compile(r"(.*?)#(\d+)( :: .*)", re.DOTALL)
 _POINTER = re.compile(r'"(\w+_id)": "(\d+)"')
 
@@ -83,6 +90,14 @@ def _is_id_of(column: str, table: str) -> bool:
     return table.rpartition("/")[2].startswith(re.sub(r"y?_?id$", "", column))
 
 
+def _column(info: tuple[Any, ...]) -> str:
+    """By SQLite's affinity, so that INT and INTEGER are one type."""
+    _, name, declared, is_required, _, is_key = info
+    fitting = (kind for kind, marks in _AFFINITIES.items() if re.search(marks, declared.upper()))
+    rule = " key" if is_key else " required" if is_required else ""
+    return f"{name.lower()} {next(fitting, 'numeric')}{rule}"
+
+
 def _database_facts(place: str, path: Path) -> Iterator[str]:
     with closing(sqlite3.connect(path, timeout=1)) as database:
         database.text_factory = lambda raw: raw.decode(errors="replace")
@@ -93,7 +108,9 @@ def _database_facts(place: str, path: Path) -> Iterator[str]:
             names = [column[1].lower() for column in columns]
             table = f"{place}/{name.lower()}"
             yield _fact(table, f"{kind} ({', '.join(sorted(names))})")
-            if kind != "table":
+            if kind == "table":
+                yield _fact(f"{table}{LAYOUT}", ", ".join(map(_column, columns)))
+            else:
                 # To run a view could take for ever, so its words stand for it.
                 words = re.findall(r"'[^']*'|\w+|[<>=!*/+-]", definition or "")
                 yield _fact(table, " ".join(w if w[0] == "'" else w.lower() for w in words))

@@ -138,3 +138,23 @@ def test_a_repository_is_known_by_its_content_and_not_its_hashes(tmp_path):
         made("add a b", commit, "checkout -qb next"),
     ]
     assert len({str(sorted(each.items())) for each in (base, *others)}) == 6
+
+
+@pytest.mark.parametrize(
+    ("columns", "same"),
+    [
+        ("Shop INT NOT NULL, note VARCHAR(20)", True),
+        ("shop TEXT NOT NULL, note TEXT", False),
+        ("shop INTEGER, note TEXT", False),
+        ("shop INTEGER PRIMARY KEY, note TEXT", False),
+        ("note TEXT, shop INTEGER NOT NULL", False),
+    ],
+)
+def test_the_order_types_and_rules_of_a_new_table_count(tmp_path, columns, same):
+    found = []
+    for name, given in (("a", "shop INTEGER NOT NULL, note TEXT"), ("b", columns)):
+        (folder := tmp_path / name).mkdir()
+        with closing(sqlite3.connect(folder / "x.db")) as database:
+            database.execute(f"CREATE TABLE visits ({given})")
+        found.append(workspace_facts("s", folder, confined=False))
+    assert (found[0] == found[1]) == same
