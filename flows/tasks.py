@@ -1,6 +1,7 @@
 """Build the `steps` and `dialogue` tracks: carry released tasks over, then write the rest."""
 
 import asyncio
+import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import partial
@@ -13,7 +14,7 @@ from goldcall.runtime.prompts import shorten
 from goldcall.runtime.servers.facts import LAYOUT
 from goldcall.runtime.servers.replay import facts_of
 from goldcall.runtime.servers.session import map_strings
-from goldcall.schemas.errors import InfrastructureFailure, InputError, Waiting
+from goldcall.schemas.errors import InfrastructureFailure, Waiting
 from goldcall.schemas.items import Call, Fault, Item, Reason
 from goldcall.schemas.records import digest
 from goldcall.schemas.tasks import Task, TaskHarvest, TaskReject, TaskTrack
@@ -21,15 +22,25 @@ from goldcall.stages.checks.reach import servers_to_map
 from goldcall.stages.crawl.trials import planned_trials
 from goldcall.stages.tracks.tasks.episode import Episodes
 from goldcall.stages.tracks.tasks.examining import TaskExaminer
-from goldcall.stages.tracks.tasks.graph import learn_graph
+from goldcall.stages.tracks.tasks.graph import Graph, learn_graph
 from goldcall.stages.tracks.tasks.recheck import recheck
-from goldcall.stages.tracks.tasks.walk import route_for
+from goldcall.stages.tracks.tasks.walk import aim_of, route_for
 from goldcall.stages.tracks.tasks.writing import TaskWriter
 
 TRACKS: tuple[TaskTrack, ...] = ("steps", "dialogue")
 HOLDINGS_CHARACTERS = 9000
+# A hidden file, such as .env, may hold keys. A table's names and rows are enough to write from.
+_UNSHOWN = re.compile(rf"/\.(?!git/)|{LAYOUT}$")
 # Rounds end once so many candidates in a row have come to nothing.
 PATIENCE = 8
+NO_JUDGE = Fault(
+    reason=Reason.NEEDS_REVIEW,
+    detail="only a qualified judge can pass a task. Name a stronger one in models.judge",
+)
+NO_ROUTE = Fault(
+    reason=Reason.NOT_RUNNABLE,
+    detail="no chain of working calls fits. Give the servers a workspace or a reset, and trials",
+)
 
 
 @dataclass
@@ -59,7 +70,12 @@ class TaskBuild:
             if not cells or barren >= PATIENCE:
                 break
             line, before = await self.line(), len(self.harvest.tasks)
-            routes = [route_for(t, cell, line.writer.graph, config.seed) for t, cell in cells]
+            graph = line.writer.graph if line else Graph({}, [])
+            routes = [route_for(t, cell, graph, config.seed) for t, cell in cells]
+            lacking = [cell for cell, route in zip(cells, routes, strict=True) if not route]
+            self._give_up(lacking, NO_ROUTE if line else NO_JUDGE)
+            if not line:
+                break
             self.opener.shop.say(f"tasks, round {number}: writing {len(cells)}")
             work = partial(together, map(line.work, filter(None, routes)))
             self._take(await as_task(f"tasks: round {number}", work))
@@ -70,6 +86,17 @@ class TaskBuild:
             if Reason.BUDGET in reasons:
                 break
         return self.harvest
+
+    def _give_up(self, cells: list[tuple[TaskTrack, int]], fault: Fault) -> None:
+        rejects = [
+            TaskReject(
+                track=t, kind=aim_of(t, cell)[0], cell=cell, stage="plan", **fault.model_dump()
+            )
+            for t, cell in cells
+        ]
+        if rejects:
+            self.opener.shop.say(f"{len(rejects)} tasks cannot be written: {fault.detail}")
+        self._update(rejects=[*self.harvest.rejects, *rejects])
 
     def _update(self, **parts: object) -> None:
         self.harvest = self.harvest.model_copy(update=parts)
@@ -114,10 +141,12 @@ class TaskBuild:
             except InfrastructureFailure:
                 held.append(task.id)
                 fault = None
-            if not fault:
+            if not fault or task.id in shop.config.exclude:
                 return TaskOutcome(task, [], own)
             shop.say(f"task {task.id} has drifted: {fault.detail}")
-            return await (await self.line()).mend(task, fault)
+            if line := await self.line():
+                return await line.mend(task, fault)
+            return TaskOutcome(None, [TaskReject.of(task, "rebuild", fault)], [])
 
         shop.say(f"running the {len(earlier.tasks)} released tasks again")
         outcomes = await together(map(carry, earlier.tasks))
@@ -126,19 +155,17 @@ class TaskBuild:
         self._update(tasks=[], probes=others, held=sorted(held))
         self._take(outcomes)
 
-    async def line(self) -> TaskLine:
+    async def line(self) -> TaskLine | None:
+        """None with no judge."""
         async with self._turn:
             self._line = self._line or await self._open()
         return self._line
 
-    async def _open(self) -> TaskLine:
+    async def _open(self) -> TaskLine | None:
         shop = self.opener.shop
         config, servers = shop.config, shop.servers
         if not (judge := (await self.opener.line()).examiners.judge):
-            raise InputError(
-                "No judge has qualified, and only a judge can pass `steps` and `dialogue` tasks. "
-                "Name a stronger one in models.judge, or take `tracks` out of the config."
-            )
+            return None
         names = [server.name for server in servers_to_map(self.opener.crawled, config)]
         shop.say("learning which tool feeds which")
         examples = {name: self._examples(name) for name in names}
@@ -173,8 +200,7 @@ class TaskBuild:
         runner = shop.servers.runners[name]
         async with runner.fresh_state(shop.world) as session:
             found = await facts_of(runner, session)
-        # A table's names and rows are enough to write from.
-        facts = sorted(fact for fact in found if f"{LAYOUT} :: " not in fact)
+        facts = sorted(fact for fact in found if not _UNSHOWN.search(fact.partition(" :: ")[0]))
         lines = [shorten(fact, 400).replace("\n", "\\n") for fact in facts]
         return shorten(" | ".join(lines), HOLDINGS_CHARACTERS)
 

@@ -10,13 +10,14 @@ import re
 import sqlite3
 import zipfile
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from goldcall.runtime.files import within_limits
+from goldcall.runtime.servers.session import map_strings
 from goldcall.runtime.servers.workspace import (
     MAX_PARSED_BYTES,
     ask_git,
@@ -31,6 +32,8 @@ from goldcall.schemas.tasks import Change
 MAX_FACT = 2000
 MAX_REFERENCES = 100
 MAX_COMMITS = 10_000
+Hide = Callable[[str], str]
+"""Takes out secrets. It comes first, since one that is tidied or cut is no longer found."""
 LAYOUT = " layout"
 _AFFINITIES = {
     "integer": "INT",
@@ -48,41 +51,45 @@ def _fact(place: str, content: str) -> str:
     return storable(f"{place} :: {content}")
 
 
-def _tidy(value: Any) -> str:
+def _tidy(value: Any, hide: Hide) -> str:
     """Indentation and letter case count. A last full stop, and 289.0 for 289, do not."""
-    text = value.hex() if isinstance(value, bytes) else str(value)
+    text = value.hex() if isinstance(value, bytes) else hide(str(value))
     text = re.sub(r"(?<![\w.])(\d+)(?:\.0+|(\.\d*[1-9])0+)(?![\w]|\.\d)", r"\1\2", text)
     lines = (re.sub(r"(?<=\w)\.$", "", line.rstrip()) for line in text.splitlines())
     return "\n".join(filter(None, lines))
 
 
-def text_facts(place: str, text: str) -> Iterator[str]:
+def text_facts(place: str, text: str, hide: Hide = str) -> Iterator[str]:
     with suppress(ValueError, RecursionError):
         if text.lstrip()[:1] in ("[", "{") and within_limits(value := json.loads(text)):
-            yield from _json_facts(place, value) if value else [_fact(place, text.strip())]
+            yield from _json_facts(place, value, hide) if value else [_fact(place, text.strip())]
             return
-    yield _fact(place, _tidy(text))
+    yield _fact(place, _tidy(text, hide))
 
 
-def _json_facts(place: str, value: Any) -> Iterator[str]:
+def _json_facts(place: str, value: Any, hide: Hide = str) -> Iterator[str]:
     if isinstance(value, list):
         for each in value:
             # A list in a list is a row, whose cells belong together.
             is_row = isinstance(each, list) and not any(isinstance(x, dict) for x in each)
-            yield from [_fact(place, _tidy(to_json(each)))] if is_row else _json_facts(place, each)
+            yield from (
+                [_fact(place, _tidy(to_json(map_strings(each, hide)), str))]
+                if is_row
+                else _json_facts(place, each, hide)
+            )
     elif isinstance(value, dict):
         nested = {key: each for key, each in value.items() if isinstance(each, dict | list)}
-        own = to_json({k: _tidy(v) for k, v in value.items() if k not in nested}, sort=True)
+        own = to_json({k: _tidy(v, hide) for k, v in value.items() if k not in nested}, sort=True)
         if own != "{}":
             yield _fact(place, own)
         # What hangs on a record goes by its name, so that an edit of a field leaves the rest.
         name = next((value[key] for key in ("name", "title", "id") if key in value), own)
         for key, each in nested.items():
             yield from _json_facts(
-                f"{place}/{key}" if own == "{}" else f"{place}/{name}/{key}", each
+                f"{place}/{key}" if own == "{}" else f"{place}/{hide(str(name))}/{key}", each, hide
             )
     else:
-        yield _fact(place, _tidy(value))
+        yield _fact(place, _tidy(value, hide))
 
 
 def _is_id_of(column: str, table: str) -> bool:
@@ -98,7 +105,7 @@ def _column(info: tuple[Any, ...]) -> str:
     return f"{name.lower()} {next(fitting, 'numeric')}{rule}"
 
 
-def _database_facts(place: str, path: Path) -> Iterator[str]:
+def _database_facts(place: str, path: Path, hide: Hide = str) -> Iterator[str]:
     with closing(sqlite3.connect(path, timeout=1)) as database:
         database.text_factory = lambda raw: raw.decode(errors="replace")
         listed = "SELECT type, name, sql FROM sqlite_master WHERE name NOT LIKE 'sqlite_%'"
@@ -119,7 +126,7 @@ def _database_facts(place: str, path: Path) -> Iterator[str]:
             counter = keys[0][0] if is_counted and _is_id_of(names[keys[0][0]], table) else None
             for row in database.execute(f'SELECT * FROM "{quoted}"') if kind == "table" else ():
                 cells = {
-                    names[n]: _tidy(round(cell, 6) if isinstance(cell, float) else cell)
+                    names[n]: _tidy(round(cell, 6) if isinstance(cell, float) else cell, hide)
                     for n, cell in enumerate(row[: len(names)])
                     if n != counter and cell is not None
                 }
@@ -127,7 +134,7 @@ def _database_facts(place: str, path: Path) -> Iterator[str]:
                 yield _fact(f"{table}{number}", to_json(cells, sort=True))
 
 
-def _repository_facts(place: str, folder: Path, *, confined: bool) -> Iterator[str]:
+def _repository_facts(place: str, folder: Path, hide: Hide, *, confined: bool) -> Iterator[str]:
     git = partial(ask_git, folder, confined=confined)
     yield from _file_facts(f"{place}/HEAD", folder / "HEAD")
     for line in git("ls-files", "--stage").splitlines():
@@ -137,7 +144,7 @@ def _repository_facts(place: str, folder: Path, *, confined: bool) -> Iterator[s
         log = git("log", f"-{MAX_COMMITS}", "-z", "--format=%T %B", reference, "--")
         yield _fact(f"{place}/{reference}", "exists")
         for commit in filter(None, log.split("\0")):
-            yield _fact(f"{place}/{reference}", f"{_tidy(commit[41:])} (tree {commit[:12]})")
+            yield _fact(f"{place}/{reference}", f"{_tidy(commit[41:], hide)} (tree {commit[:12]})")
 
 
 def _archive_facts(place: str, path: Path) -> Iterator[str]:
@@ -148,29 +155,31 @@ def _archive_facts(place: str, path: Path) -> Iterator[str]:
                 yield _fact(f"{place}/{member.filename}", f"{member.CRC:x}")
 
 
-def _file_facts(place: str, path: Path) -> list[str]:
+def _file_facts(place: str, path: Path, hide: Hide = str) -> list[str]:
     if path.is_symlink() or not path.is_file():
         return [_fact(place, file_state(path))]
     with suppress(sqlite3.Error, zipfile.BadZipFile, UnicodeError):
         if is_database(path):
-            return list(_database_facts(place, path))
+            return list(_database_facts(place, path, hide))
         if zipfile.is_zipfile(path):
             return list(_archive_facts(place, path))
         if path.stat().st_size <= MAX_PARSED_BYTES:
             text = path.read_text("utf-8-sig")
             records = filter(str.strip, text.split("\n")) if path.suffix == ".jsonl" else [text]
-            return [fact for record in records for fact in text_facts(place, record)]
+            return [fact for record in records for fact in text_facts(place, record, hide)]
     return [_fact(place, file_state(path)[:16])]
 
 
-def workspace_facts(name: str, workspace: Path, *, confined: bool) -> Counter[str]:
+def workspace_facts(
+    name: str, workspace: Path, hide: Hide = str, *, confined: bool
+) -> Counter[str]:
     facts = Counter[str]()
     for relative, path in contents(workspace):
         place = f"{name}/{relative}"
         if is_repository(path):
-            facts.update(_repository_facts(place, path, confined=confined))
+            facts.update(_repository_facts(place, path, hide, confined=confined))
         else:
-            facts.update(_file_facts(place, path))
+            facts.update(_file_facts(place, path, hide))
     return facts
 
 

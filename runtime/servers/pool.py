@@ -100,8 +100,18 @@ class Servers:
 
         return await self._ledger.once("execution", question, Run, execute)
 
-    async def play(self, past: Past, calls: list[Call], world: World, trial: str) -> Played:
-        """Calls on one server, from where its `past` calls left it. All must be repeatable."""
+    async def play(
+        self,
+        past: Past,
+        calls: list[Call],
+        world: World,
+        trial: str,
+        vet: Callable[[Call, Result], None],
+    ) -> Played:
+        """Calls on one server, from where its `past` calls left it. All must be repeatable.
+
+        `vet` raises InfrastructureFailure for a result that must not be kept.
+        """
         name, tools = calls[0].server, [self.tools[call.tool_id] for call in calls]
         if not all(tool.repeatable for tool in tools):
             raise PermissionError(f"a trial tried a tool of {name!r} that cannot be undone")
@@ -123,8 +133,13 @@ class Servers:
             run = await runner.run(calls, world, int(trial == AGAIN), read_only=True)
             return Played(results=run.results, changes=[Change()] * len(calls))
 
-        retried = partial(self._with_retries, tools, execute)
-        return await self._ledger.once("play", question, Played, retried)
+        async def vetted() -> Played:
+            played = await self._with_retries(tools, execute)
+            for call, result in zip(calls, played.results, strict=True):
+                vet(call, result)
+            return played
+
+        return await self._ledger.once("play", question, Played, vetted)
 
     async def _claim(self, question: dict[str, object], calls: list[Call]) -> None:
         mine = Attempt(owner=os.urandom(8).hex())

@@ -33,7 +33,9 @@ class Played(Record):
 async def facts_of(runner: Runner, session: Session) -> Counter[str]:
     server, facts = runner.server, Counter[str]()
     if server.has_workspace:
-        facts = await runner.examine(session, partial(workspace_facts, server.name))
+        facts = await runner.examine(
+            session, partial(workspace_facts, server.name, hide=session.outward)
+        )
     for uri, contents in (await session.read_resources()).items():
         for each in json.loads(contents):
             facts.update(
@@ -44,8 +46,7 @@ async def facts_of(runner: Runner, session: Session) -> Counter[str]:
         for read in observers(runner.tools, [anything], server.root):
             text, _ = await session.call(read.tool, read.arguments)
             facts.update(text_facts(read.tool_id, text))
-    # Files are read directly, and may hold a key or the real path of this copy.
-    return Counter(map(session.outward, facts.elements()))
+    return facts
 
 
 def swapped(text: str, ids: dict[str, str]) -> str:

@@ -9,7 +9,7 @@ from goldcall.runtime.servers.pool import Servers
 from goldcall.runtime.volatile import masked
 from goldcall.schemas.datasets import StoredCall
 from goldcall.schemas.items import Call, Fault, GoldCall, Reason, Situation, show_calls
-from goldcall.schemas.records import Json, digest
+from goldcall.schemas.records import Json, digest, to_json
 from goldcall.schemas.servers import Tool, Tools
 from goldcall.stages.checks.proof import Proof, execute, prove
 from goldcall.stages.checks.results import result_digest
@@ -27,6 +27,12 @@ def is_outage(fault: Fault | None) -> bool:
     """A server can be up while what stands behind it is down."""
     answer = fault.detail.partition(") failed: ")[2] if fault else ""
     return bool(fault and fault.reason is Reason.TOOL_ERROR and _OUTAGE.search(answer))
+
+
+def tells_of_outage(error: str, call: Call) -> bool:
+    """Words that the caller sent, and the error only repeats, tell of nothing."""
+    sent = to_json(call.arguments).lower()
+    return any(found[0].lower() not in sent for found in _OUTAGE.finditer(error))
 
 
 def reads_alike(before: str, after: str) -> bool:

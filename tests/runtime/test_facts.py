@@ -7,6 +7,7 @@ from itertools import count
 
 import pytest
 
+from goldcall.runtime.secrets import Secrets
 from goldcall.runtime.servers.facts import change_of, workspace_facts
 
 SEED = """
@@ -48,7 +49,7 @@ def after(tmp_path):
         (CY, "INSERT INTO customers VALUES (3, 'Cy', NULL);"),
         (CREDIT(11, 1), CREDIT("credit * 1.1", 1)),
         (CREDIT(11, 1), "REPLACE INTO customers VALUES (1, 'Ada', 11); VACUUM;"),
-        ("CREATE TABLE t (a TEXT, b TEXT);", "create table T (B text, A text);"),
+        ("CREATE TABLE t (a TEXT, b TEXT);", "create table T (A text, B text);"),
         (CY + DI + ORDER(3), DI + CY + ORDER(4)),
     ],
 )
@@ -158,3 +159,14 @@ def test_the_order_types_and_rules_of_a_new_table_count(tmp_path, columns, same)
             database.execute(f"CREATE TABLE visits ({given})")
         found.append(workspace_facts("s", folder, confined=False))
     assert (found[0] == found[1]) == same
+
+
+@pytest.mark.parametrize(
+    "secret", ["line one\n\nline two.\n", 'pass"word-1234', "k" * 12 + "9" * 10]
+)
+def test_a_secret_is_hidden_before_it_is_tidied_escaped_or_cut(tmp_path, secret):
+    (tmp_path / "long.txt").write_text("x" * 180 + secret + "y" * 3000)
+    (tmp_path / "a.json").write_text(json.dumps({"name": secret, "rows": [[secret]]}))
+    facts = " ".join(workspace_facts("s", tmp_path, Secrets([secret]).hide, confined=False))
+    assert facts.count("[secret]") == 4
+    assert not any(part in facts for part in ("line one", "word-1234", "kkkk"))

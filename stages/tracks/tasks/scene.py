@@ -6,14 +6,21 @@ from goldcall.runtime.prompts import shorten
 from goldcall.runtime.servers.pool import Servers
 from goldcall.runtime.servers.replay import Past
 from goldcall.runtime.volatile import masked
+from goldcall.schemas.errors import InfrastructureFailure
 from goldcall.schemas.items import Call
-from goldcall.schemas.servers import World
+from goldcall.schemas.servers import Result, World
 from goldcall.schemas.tasks import Act, Change
+from goldcall.stages.checks.drift import tells_of_outage
 from goldcall.stages.checks.results import error_in
 
 RESULT_CHARACTERS = 8000
 BLOCKED = "Error: this tool is out of service, and will not be back today."
 UNAVAILABLE = "Error: this tool is not connected."
+
+
+def _vet(call: Call, result: Result) -> None:
+    if (error := error_in(result, call)) and tells_of_outage(error, call):
+        raise InfrastructureFailure(f"{call.tool_id} is out of order: {shorten(error, 300)}")
 
 
 class Scene:
@@ -47,7 +54,7 @@ class Scene:
         for name in sorted({call.server for call in calls if not self._refusal(call)}):
             own = {n: c for n, c in enumerate(calls) if c.server == name and not self._refusal(c)}
             played = await self._servers.play(
-                self._past.get(name, []), list(own.values()), self._world, self._trial
+                self._past.get(name, []), list(own.values()), self._world, self._trial, _vet
             )
             outcomes |= zip(own, zip(played.results, played.changes, strict=True), strict=True)
         acts = []

@@ -5,10 +5,8 @@ from collections.abc import Sequence
 
 from goldcall.runtime.servers.pool import Servers
 from goldcall.runtime.volatile import masked
-from goldcall.schemas.errors import InfrastructureFailure
 from goldcall.schemas.items import Fault, Reason
 from goldcall.schemas.tasks import Act, Task
-from goldcall.stages.checks.drift import is_outage
 from goldcall.stages.checks.effect import world_of
 from goldcall.stages.checks.results import value_of
 from goldcall.stages.tracks.tasks.outcome import describe, steady
@@ -51,8 +49,6 @@ async def live_truth(task: Task, servers: Servers) -> Task | Fault:
         zip(task.steps, steps, own_changes(task.steps), strict=True)
     ):
         if now.failed:
-            if is_outage(Fault(reason=Reason.TOOL_ERROR, detail=f"{was} failed: {now.result}")):
-                raise InfrastructureFailure(f"{was.tool_id} is out of order: {now.result[:300]}")
             return _drift(f"step {number + 1}, {was}, fails: {now.result[:300]}")
         # How a server words a write's receipt changes nothing.
         is_receipt = wrote and number != task.answer_step

@@ -42,15 +42,20 @@ def level_of(tools: list[str]) -> Level | None:
     return "L2" if len(tools) > 2 else "L1" if len(set(tools)) == 1 else None
 
 
-def route_for(track: TaskTrack, cell: int, graph: Graph, seed: int) -> Route | None:
-    chance = random.Random(digest(seed, track, cell))
-    names = sorted({_server(tool) for tool in graph.working})
+def aim_of(track: TaskTrack, cell: int) -> tuple[TaskKind, Level]:
     kinds = get_args(StepsKind if track == "steps" else DialogueKind)
     kind, level = kinds[cell % len(kinds)], LEVELS[cell % len(LEVELS)]
     if track == "dialogue":
         level = "L2"
     elif level == "L1" and kind not in ONE_TOOL_KINDS:
         kind = ONE_TOOL_KINDS[cell % 2]
+    return kind, level
+
+
+def route_for(track: TaskTrack, cell: int, graph: Graph, seed: int) -> Route | None:
+    chance = random.Random(digest(seed, track, cell))
+    names = sorted({_server(tool) for tool in graph.working})
+    kind, level = aim_of(track, cell)
     length = 2 if track == "dialogue" else chance.randint(*LENGTHS[level])
     across = track == "steps" and level != "L1" and len(names) > 1 and chance.random() < 0.55
     # Each server gets its turn, whatever its number of tools.

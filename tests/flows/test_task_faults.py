@@ -1,0 +1,56 @@
+import json
+
+import pytest
+from doubles.setups import HERE, crawled
+from doubles.task_script import SETTINGS, TaskScript, desk, on_desk, read
+
+from goldcall.schemas.errors import InfrastructureFailure
+from goldcall.stages.tracks.tasks.scene import Scene
+
+
+async def test_an_outage_is_no_part_of_a_trial_and_is_not_remembered(tmp_path):
+    path, flag, opening = desk(tmp_path), tmp_path / "down", "def called(name, arguments):\n"
+    outage = f'    if os.path.exists("{flag}"): return "Error 503: service unavailable", True\n'
+    server = HERE / "desk_server.py"
+    (flaky := tmp_path / "flaky.py").write_text(
+        server.read_text().replace(opening, opening + outage)
+    )
+    path.write_text(path.read_text().replace(str(server), str(flaky)))
+    async with crawled(path) as (shop, _):
+
+        async def reading(name):
+            return (await Scene(shop.servers, shop.world, "t").act(on_desk([read(name)])))[0]
+
+        flag.touch()
+        with pytest.raises(InfrastructureFailure, match="503"):
+            await reading("Amara")
+        flag.unlink()
+        assert not (await reading("Amara")).failed
+        assert (await reading("timeout")).failed
+
+
+def test_with_no_judge_the_items_are_kept_and_the_tasks_say_why(build, tmp_path):
+    class NoJudge(TaskScript):
+        def __call__(self, body):
+            return "no idea" if body["model"].endswith("judge") else super().__call__(body)
+
+    result = build(NoJudge(), servers=desk(tmp_path), **SETTINGS)
+    assert not result.tasks
+    assert {(reject.stage, reject.reason) for reject in result.task_rejects} == {
+        ("plan", "needs_review")
+    }
+
+
+def test_a_dialogue_with_no_write_is_refused_with_the_reason_and_no_hidden_file_is_sent(
+    build, endpoint, tmp_path
+):
+    path = desk(tmp_path, **{".env": "COLOUR=heliotrope"})
+    trials = json.loads((tmp_path / "trials.yaml").read_text())
+    trials["tools"] |= {
+        name: {"skip": "no"} for name in ("write_note", "append_line", "delete_note")
+    }
+    (tmp_path / "trials.yaml").write_text(json.dumps(trials))
+    result = build(TaskScript(), servers=path, **SETTINGS | {"tracks": {"steps": 1, "dialogue": 1}})
+    assert {r.reason for r in result.task_rejects if r.track == "dialogue"} == {"not_runnable"}
+    drafts = [json.dumps(b) for b in endpoint.requests if "holds at the start" in json.dumps(b)]
+    assert drafts and not any("heliotrope" in draft for draft in drafts)
