@@ -10,11 +10,11 @@ the idle and half-done agents are also played with no answer.
 import asyncio
 import sys
 from collections import Counter
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from goldcall.flows.workshop import crawl_all, open_workshop
 from goldcall.runtime.concurrency import together
+from goldcall.runtime.locate import locate
 from goldcall.runtime.servers.pool import Servers
 from goldcall.runtime.task_tables import read_tasks
 from goldcall.schemas.config import Config
@@ -160,6 +160,6 @@ async def report(tasks: list[Task]) -> bool:
 
 
 if __name__ == "__main__":
-    if not (released := read_tasks(Path(sys.argv[1]))):
+    if not (released := read_tasks(locate(sys.argv[1]))):
         sys.exit(f"{sys.argv[1]} holds no tasks. Build it with `tracks` in its config.")
     sys.exit(not asyncio.run(report(released)))

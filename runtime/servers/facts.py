@@ -189,7 +189,7 @@ def change_of(seed: Counter[str], now: Counter[str]) -> Change:
     highest: dict[str, int] = defaultdict(int)
     for row in filter(None, map(_NUMBERED.fullmatch, seed if change else ())):
         highest[row[1]] = max(highest[row[1]], int(row[2]))
-    rows = {fact: row for fact in change.added if (row := _NUMBERED.fullmatch(fact))}
+    rows = {row[0]: row for row in filter(None, map(_NUMBERED.fullmatch, change.added))}
     new = Counter(row[1] for row in rows.values() if int(row[2]) > highest[row[1]])
 
     def anonymous(fact: str) -> str:

@@ -15,7 +15,7 @@ from goldcall.stages.report.tasks import task_records
 def write_report(folder: Path, manifest: Json) -> Path:
     terms = yaml.safe_load((PAGES / "release" / "terms.yaml").read_text("utf-8"))
     with connect(folder) as views:
-        content = figures(views) | {"tracks": task_records(views)}
+        content: Json = figures(views) | {"tracks": task_records(views)}
         linked = [example["id"] for pair in content["confusion"] for example in pair["examples"]]
         data = records(views, linked) | {"kinds": terms["kinds"], "totals": content["totals"]}
     page = render_page("release", content | {"manifest": manifest, "terms": terms, "data": data})

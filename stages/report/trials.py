@@ -77,14 +77,15 @@ def _shown(trials: list[Trial]) -> Json:
 def write_trials_report(
     evaluation: Evaluation, trials: list[Trial], folder: Path, title: str
 ) -> Path:
-    cells: dict[tuple[str, str, bool], Json] = defaultdict(lambda: defaultdict(dict))
+    cells: dict[tuple[str, str, bool], dict[tuple[str, str], Json]]
+    cells = defaultdict(lambda: defaultdict(dict))
     groups: dict[str, Counter[str]] = defaultdict(Counter)
     for cell in evaluation.task_metrics.to_pylist():
         own = cells[cell["model"], cell["mount"], cell["baseline"]]
         own[cell["dimension"], cell["group"]][cell["metric"]] = cell
         groups[cell["dimension"]][cell["group"]] += cell["metric"] == "stopped" and cell["value"]
     names = sorted({model for model, _, baseline in cells if not baseline})
-    runs = [
+    runs: list[Json] = [
         {"model": model, "mount": mount, "baseline": baseline}
         | {"metrics": own["all", ""], "groups": own}
         | {"tone": "baseline" if baseline else f"tone{names.index(model) % TONES}"}

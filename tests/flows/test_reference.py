@@ -4,17 +4,23 @@ import json
 import shutil
 import tarfile
 from collections import Counter
+from typing import get_args
 
 import pytest
 from prefect.settings import PREFECT_API_URL, PREFECT_LOGGING_TO_API_ENABLED, temporary_settings
 
 import goldcall
+from goldcall.runtime.concurrency import together
 from goldcall.runtime.folders import DATA
 from goldcall.runtime.locate import locate
 from goldcall.runtime.releases import open_release
+from goldcall.runtime.task_tables import read_tasks, trajectory_of
 from goldcall.schemas.items import Kind
+from goldcall.schemas.tasks import DialogueKind, StepsKind
 from goldcall.stages.checks.drift import changed_alternatives
 from goldcall.stages.rebuild.earlier import read_harvest
+from goldcall.stages.tracks.tasks.outcome import score
+from goldcall.stages.tracks.tasks.recheck import recheck
 
 BUILD = DATA / "reference_build"
 NO_TASKS = {"steps": 0, "dialogue": 0}
@@ -86,3 +92,27 @@ def test_a_part_is_rebuilt_from_the_answers_with_no_model(
     for item in result.items:
         kept = items[item.id]
         assert (item.said, item.calls, item.checks) == (kept.said, kept.calls, kept.checks)
+
+
+def test_its_tasks_cover_every_level_and_kind_and_their_saved_trials_score_as_recorded():
+    release = open_release(locate("reference"))
+    tasks = {task.id: task for task in read_tasks(release.folder)}
+    steps = [task for task in tasks.values() if task.track == "steps"]
+    assert len(steps) >= 40 and len(tasks) - len(steps) >= 20
+    assert {task.level for task in steps} == {"L1", "L2", "L3"}
+    assert {task.kind for task in tasks.values()} == {*get_args(StepsKind), *get_args(DialogueKind)}
+    assert sum(len({step.server for step in task.steps}) > 1 for task in steps) >= 10
+    rows = [row for row in release.table("trajectories") if row["task_id"] in tasks]
+    assert len(rows) == 3 * len(tasks)
+    for row in rows:
+        task, trajectory = tasks[row["task_id"]], trajectory_of(row)
+        assert score(task, trajectory).success == row["success"], task.id
+        assert not score(task, trajectory.model_copy(update={"moves": []})).success
+
+
+async def test_a_task_on_each_server_runs_as_recorded(servers, with_node, with_faketime):
+    release = open_release(locate("reference"))
+    chosen = {name: task for task in read_tasks(release.folder) for name in task.servers}
+    assert len(chosen) == 5
+    faults = await together(recheck(task, release.tools, servers) for task in chosen.values())
+    assert faults == [None] * 5

@@ -48,7 +48,7 @@ def _with_user(task: Task, words: Conversation, tools: Tools) -> Task:
     policy = words.policy.strip() if kind == "policy" else ""
     leaves_undone = kind in ("cannot_be_had", "policy")
     mentions = [word for word in words.mentions if word.strip()] if leaves_undone else []
-    needed = {
+    needed: dict[str, dict[str, object]] = {
         "missing_at_first": {"facts": words.facts},
         "cannot_be_had": {"unknown": unknown, "mentions": mentions},
         "change_of_mind": {"later": later},

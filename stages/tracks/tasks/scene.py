@@ -50,7 +50,7 @@ class Scene:
     async def act(self, calls: Sequence[Call]) -> list[Act]:
         """In order. No two servers share state, so each gets all its calls at once."""
         calls = [call.bare() for call in calls]
-        outcomes = {}
+        outcomes: dict[int, tuple[Result, Change]] = {}
         for name in sorted({call.server for call in calls if not self._refusal(call)}):
             own = {n: c for n, c in enumerate(calls) if c.server == name and not self._refusal(c)}
             played = await self._servers.play(
