@@ -57,6 +57,9 @@ class Roles(Record):
 class Tracks(Record):
     steps: int = Field(default=0, ge=0, le=100_000, description="Tasks of several dependent calls.")
     dialogue: int = Field(default=0, ge=0, le=100_000, description="Tasks with a user in the loop.")
+    creation: Annotated[int, Field(ge=0, le=100_000)] | list[str] = Field(
+        default=0, description="Servers that a model must make anew: how many, or their names."
+    )
 
 
 class Price(Record):

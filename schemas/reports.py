@@ -4,6 +4,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
+from goldcall.schemas.creation import CreationHarvest, CreationItem, CreationReject
 from goldcall.schemas.diffs import Diff
 from goldcall.schemas.items import Item, Probe, Reject
 from goldcall.schemas.records import Record
@@ -48,6 +49,7 @@ class Harvest(Record):
     rejects: list[Reject] = []
     probes: list[Probe] = []
     tracks: TaskHarvest = TaskHarvest()
+    creation: CreationHarvest = CreationHarvest()
     reviews: list[Decision] = []
     """The decisions that hold for the items."""
     qualifications: list[Qualification] = []
@@ -77,6 +79,8 @@ class BuildResult(Record):
     rejects: list[Reject]
     tasks: list[Task] = []
     task_rejects: list[TaskReject] = []
+    creation: list[CreationItem] = []
+    creation_rejects: list[CreationReject] = []
     servers: list[CrawledServer]
     accounts: list[Account]
     stop: Stop
