@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 import pyarrow as pa
 
+from goldcall.schemas.attempt_tables import ATTEMPT_TESTS, ATTEMPTS, CREATION_METRICS
 from goldcall.schemas.tables import COMPARISONS, TRAJECTORIES
 from goldcall.schemas.task_metrics import TASK_METRICS
 
@@ -62,3 +63,8 @@ class Evaluation:
     """A row per model, mount, task and trial. `success` is null where it was not scored."""
     task_metrics: pa.Table = field(default_factory=TASK_METRICS.empty_table)
     task_comparisons: pa.Table = field(default_factory=COMPARISONS.empty_table)
+    attempts: pa.Table = field(default_factory=ATTEMPTS.empty_table)
+    """A row per maker, setting, method and server of the `creation` track."""
+    attempt_tests: pa.Table = field(default_factory=ATTEMPT_TESTS.empty_table)
+    """A row per attempt and held-out test that was run."""
+    creation_metrics: pa.Table = field(default_factory=CREATION_METRICS.empty_table)
