@@ -8,11 +8,16 @@ from goldcall.schemas.config import Config
 from goldcall.schemas.diffs import Diff
 from goldcall.schemas.reports import BuildResult, Harvest
 from goldcall.schemas.servers import Server
-from goldcall.stages.assemble.rows import with_task_splits, write_last_build
+from goldcall.stages.assemble.creation import unfilled_creation
+from goldcall.stages.assemble.rows import with_creation_splits, with_task_splits, write_last_build
 from goldcall.stages.assemble.tasks import unfilled_tracks
 from goldcall.stages.diff import diff
 from goldcall.stages.plan import unfilled
-from goldcall.stages.rebuild.excluding import without_excluded, without_excluded_tasks
+from goldcall.stages.rebuild.excluding import (
+    without_excluded,
+    without_excluded_creation,
+    without_excluded_tasks,
+)
 from goldcall.stages.report import write_report
 from goldcall.stages.tracks import Track
 from goldcall.stages.tracks.routing import Routing
@@ -23,6 +28,10 @@ async def finish(
     harvest: Harvest, opener: Opener, latest: Release | None, *, waits: bool
 ) -> BuildResult:
     shop = opener.shop
+    earlier = opener.earlier.creation
+    creation = without_excluded_creation(harvest.creation, earlier, shop.config.exclude)
+    creation = with_creation_splits(creation, earlier, shop.config.validation_share)
+    harvest = harvest.model_copy(update={"creation": creation})
     harvest = without_excluded(_with_records(harvest, opener), shop.config.exclude)
     tracks = without_excluded_tasks(harvest.tracks, shop.config.exclude)
     harvest = with_task_splits(
@@ -44,7 +53,9 @@ async def finish(
         rejects=harvest.rejects,
         tasks=harvest.tracks.tasks,
         task_rejects=harvest.tracks.rejects,
-        held=[*harvest.held, *harvest.tracks.held],
+        creation=creation.items,
+        creation_rejects=creation.rejects,
+        held=[*harvest.held, *harvest.tracks.held, *creation.held],
         servers=opener.crawled,
         accounts=harvest.accounts,
         **shared,
@@ -71,7 +82,8 @@ def _with_records(harvest: Harvest, opener: Opener) -> Harvest:
         "accounts": shop.ledger.accounts(),
         "served": dict(sorted(served.items())),
         "unfilled": unfilled(harvest.items, shop.config)
-        | unfilled_tracks(harvest.tracks.tasks, shop.config),
+        | unfilled_tracks(harvest.tracks.tasks, shop.config)
+        | unfilled_creation(harvest.creation.items, shop.config),
     }
     return harvest.model_copy(update=records)
 

@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 
 from goldcall.runtime.files import parse_as, parse_json, read_text, sha256_of
 from goldcall.schemas import tables
+from goldcall.schemas.creation import CREATION
 from goldcall.schemas.errors import InputError
 from goldcall.schemas.records import Json
 from goldcall.schemas.servers import Tool, Tools
@@ -33,6 +34,10 @@ def task_files(folder: Path) -> list[Path]:
     return [
         file for track in tables.TASK_TRACKS for file in sorted((folder / track).glob("*.parquet"))
     ]
+
+
+def creation_files(folder: Path) -> list[Path]:
+    return sorted((folder / CREATION).glob("*.parquet"))
 
 
 @dataclass(frozen=True)
@@ -60,6 +65,14 @@ class Release:
     @cached_property
     def tasks(self) -> list[Json]:
         return [row for file in self.task_files for row in parquet_rows(file)]
+
+    @property
+    def creation_files(self) -> list[Path]:
+        return creation_files(self.folder)
+
+    @cached_property
+    def creation(self) -> list[Json]:
+        return [row for file in self.creation_files for row in parquet_rows(file)]
 
     def table(self, name: str) -> list[Json]:
         """The rows of a side table; none where the release has no such table."""

@@ -179,6 +179,37 @@ TASK_REJECTS = pa.schema(
 LINKS = pa.schema(_texts("source", "target", "kind", "parameter", "value"))
 TASK_SIDE_TABLES = {"trajectories": TRAJECTORIES, "task_rejects": TASK_REJECTS, "links": LINKS}
 """Written only where a build has tasks."""
+_EXCHANGES = pa.list_(
+    pa.struct(
+        [*_texts("tool", "arguments", "result"), ("refused", pa.bool_()), ("writes", pa.bool_())]
+    )
+)
+_INTERFACE_TOOL = pa.struct(
+    [
+        *_texts("server", "name", "description", "input_schema"),
+        *((name, pa.bool_()) for name in ("read_only", "runnable", "repeatable")),
+    ]
+)
+_UNIT_TEST = pa.struct(
+    [*_texts("id", "kind", "about"), ("steps", _EXCHANGES), ("shown", pa.bool_())]
+)
+CREATION_ITEMS = pa.schema(
+    [
+        *_texts("id", "split", "server", "domain"),
+        ("builtin", pa.bool_()),
+        *_texts("requirement", "context", "now", "timezone"),
+        ("frozen", pa.bool_()),
+        ("interface", pa.list_(_INTERFACE_TOOL)),
+        ("seed", _TEXTS),
+        ("tests", pa.list_(_UNIT_TEST)),
+        ("tasks", pa.list_(pa.struct([*_texts("id", "request", "answer"), ("steps", _EXCHANGES)]))),
+        ("lapses", _TEXTS),
+        ("checks", _TEXTS),
+    ]
+)
+CREATION_REJECTS = pa.schema(_texts("server", "what", "stage", "reason", "detail", "calls"))
+CREATION_SIDE_TABLES = {"creation_rejects": CREATION_REJECTS}
+"""Written only where a build has the `creation` track."""
 RESULTS = pa.schema(
     [
         *_texts("model", "mount"),

@@ -1,8 +1,11 @@
 """Diff: what changed between two releases, and which part of the version that raises."""
 
+from typing import NamedTuple
+
 from goldcall.runtime.decisions import DECISIONS
 from goldcall.runtime.releases import Release
 from goldcall.runtime.volatile import masked
+from goldcall.schemas.creation import CREATION
 from goldcall.schemas.diffs import Bump, Change, Diff
 from goldcall.schemas.items import calls_of, show_calls
 from goldcall.schemas.records import Json, to_json
@@ -22,6 +25,18 @@ TASK_QUESTION = (
     "answer_step",
     "mentions",
     "volatile",
+)
+# What a maker is told, and what its server is held against besides tests and tasks.
+CREATION_QUESTION = (
+    "requirement",
+    "interface",
+    "context",
+    "now",
+    "timezone",
+    "frozen",
+    "seed",
+    "lapses",
+    "split",
 )
 SETTINGS = ("seed", "now", "timezone", "probes", "licence", "exclude", "notes")
 
@@ -53,6 +68,11 @@ def diff(before: Release, after: Release) -> Diff:
             moved.append(_change(row, f"{_level(was)} -> {_level(row)}"))
         if was.get("review") != row.get("review"):
             reviewed.append(_change(row, f"{was['review']} -> {row['review']}"))
+    creation = _creation_changes(before, after)
+    added += creation.added
+    repaired += creation.repaired
+    retired += creation.retired
+    breaks = breaks or creation.breaks
     other = _other_changes(before, after)
     # A second reviewer who agrees changes no column.
     if (
@@ -153,6 +173,56 @@ def _task_changes(was: Json, row: Json) -> tuple[list[str], list[str]]:
         for old, new in zip(parts(was), parts(row), strict=True)
     )
     return scored, evidence
+
+
+class _CreationChanges(NamedTuple):
+    added: list[Change]
+    repaired: list[Change]
+    retired: list[Change]
+    breaks: bool
+
+
+def _creation_changes(before: Release, after: Release) -> _CreationChanges:
+    def change(row: Json, detail: str) -> Change:
+        return Change(id=row["id"], detail=detail, request=f"Make the server {row['server']}")
+
+    old, new = ({row["id"]: row for row in each.creation} for each in (before, after))
+    reasons = {
+        row["server"]: f"{row['reason']}: {row['detail']}"
+        for row in after.table("creation_rejects")
+        if row["what"] == "item"
+    }
+    added = [
+        change(row, f"{CREATION} item: {len(row['tests'])} tests, {len(row['tasks'])} tasks")
+        for id_, row in new.items()
+        if id_ not in old
+    ]
+    retired = [
+        change(row, reasons.get(row["server"], f"{after.version} does not hold it"))
+        for id_, row in old.items()
+        if id_ not in new
+    ]
+    repaired, breaks = [], bool(retired)
+    for was, row in ((old[id_], row) for id_, row in new.items() if id_ in old):
+        notes = [f"{name} changed" for name in CREATION_QUESTION if was[name] != row[name]]
+        notes += [note for name in ("tests", "tasks") if (note := _case_changes(name, was, row))]
+        breaks = breaks or bool(notes)
+        notes += [f"{name} changed" for name in ("domain", "checks") if was[name] != row[name]]
+        if notes:
+            repaired.append(change(row, "; ".join(notes)))
+    return _CreationChanges(added, repaired, retired, breaks)
+
+
+def _case_changes(name: str, was: Json, row: Json) -> str:
+    """A test that is only added counts too: an item's score is a share of all its tests."""
+    old, new = ({case["id"]: case for case in each[name]} for each in (was, row))
+    counts = {
+        "added": len(new.keys() - old.keys()),
+        "changed": sum(old[id_] != new[id_] for id_ in old.keys() & new.keys()),
+        "removed": len(old.keys() - new.keys()),
+    }
+    said = ", ".join(f"{count} {what}" for what, count in counts.items() if count)
+    return said and f"{name}: {said}"
 
 
 def _evidence_changes(was: Json, row: Json) -> list[str]:

@@ -1,9 +1,12 @@
 """The servers that ship with goldcall."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from goldcall.runtime.folders import DATA
 from goldcall.runtime.servers.entries import read_servers
+from goldcall.schemas.creation import CreationItem
+from goldcall.schemas.errors import InputError
 from goldcall.schemas.servers import Server
 
 WIDE = DATA / "catalogues" / "wide"
@@ -19,3 +22,26 @@ def servers_of(servers_file: Path | None, catalogue: str) -> list[Server]:
             for server in read_servers(file)
         ]
     return servers
+
+
+def creation_servers(items: Sequence[CreationItem], servers_file: Path | None) -> list[Server]:
+    """The real servers of these items. A release's own commands are never run unless the user
+    points at them. One that the user's file lacks is left out, unless it is built in."""
+    if not items:
+        return []
+    builtin = {server.name: server for server in servers_of(None, "wide")}
+    found = {
+        item.server: builtin[item.server]
+        for item in items
+        if item.builtin and item.server in builtin
+    }
+    if servers_file:
+        named = {item.server for item in items}
+        found |= {each.name: each for each in read_servers(servers_file) if each.name in named}
+    elif foreign := sorted({i.server for i in items if not (i.builtin and i.server in builtin)}):
+        raise InputError(
+            f"The creation track uses servers outside the built-in catalogue "
+            f"({', '.join(foreign)}), which run only with your consent. Pass --servers with your "
+            "own mcp.json, or read the release's servers/mcp.json and pass that."
+        )
+    return list(found.values())

@@ -11,6 +11,7 @@ from pathlib import Path
 from goldcall.runtime.decisions import write_decisions
 from goldcall.runtime.files import sha256_of
 from goldcall.runtime.releases import Release, point_latest_at, version_numbers
+from goldcall.runtime.servers.catalogues import servers_of
 from goldcall.schemas import tables
 from goldcall.schemas.config import Config
 from goldcall.schemas.diffs import Bump, Diff
@@ -21,6 +22,7 @@ from goldcall.schemas.servers import Server
 from goldcall.stages.assemble import rows
 from goldcall.stages.assemble.bundle import write_servers
 from goldcall.stages.assemble.card import write_card
+from goldcall.stages.assemble.creation import creation_counts
 from goldcall.stages.assemble.gate import check_quality
 from goldcall.stages.assemble.hardness import hardening, panel_of
 from goldcall.stages.assemble.mix import mix, tally
@@ -42,10 +44,10 @@ def draft_release(
     rows.write_tables(folder, harvest, splits, track.name)
     task_files = task_rows(harvest.tracks, opening)
     rows.write_task_tables(folder, task_files)
+    rows.write_creation_tables(folder, harvest.creation)
     if harvest.reviews:
         write_decisions(folder, harvest.reviews)
-    started = {server.name for server in harvest.servers if server.status == "ok"}
-    write_servers(folder / "servers", [server for server in servers if server.name in started])
+    write_servers(folder / "servers", _to_bundle(harvest, servers))
     manifest = {
         "format_version": tables.FORMAT_VERSION,
         "version": DRAFT,
@@ -55,6 +57,17 @@ def draft_release(
         "expectations_met": expectations,
     }
     return Release(folder, manifest | {"files": _checksums(folder)})
+
+
+def _to_bundle(harvest: Harvest, servers: list[Server]) -> list[Server]:
+    """A creation item may rest on a built-in server that routing never crawled."""
+    items = harvest.creation.items
+    used = {server.name for server in harvest.servers if server.status == "ok"}
+    used |= {item.server for item in items}
+    own = [server for server in servers if server.name in used]
+    apart = {item.server for item in items if item.builtin} - {server.name for server in own}
+    wide = servers_of(None, "wide") if apart else []
+    return [*own, *(server for server in wide if server.name in apart)]
 
 
 def _without_lost_kin(items: list[Item]) -> list[Item]:
@@ -153,10 +166,11 @@ def _describe(
             "probes": len(harvest.probes),
             "rejects": len(harvest.rejects),
             **of_tasks,
+            **creation_counts(harvest.creation),
         },
         "hardening": hardening(harvest),
         "shortcut": shortcut(items, config.seed),
-        "not_run_again": [*harvest.held, *harvest.tracks.held],
+        "not_run_again": [*harvest.held, *harvest.tracks.held, *harvest.creation.held],
         "stop": harvest.stop,
         "rounds": harvest.rounds,
         "unfilled": harvest.unfilled,

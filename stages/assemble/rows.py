@@ -10,10 +10,12 @@ import pyarrow.parquet as pq
 from goldcall.runtime.releases import LAST_BUILD
 from goldcall.schemas import tables
 from goldcall.schemas.config import Config
+from goldcall.schemas.creation import CreationHarvest
 from goldcall.schemas.items import Call, Item, Probe
 from goldcall.schemas.records import Json, fraction, to_json
 from goldcall.schemas.reports import Harvest
 from goldcall.schemas.servers import CrawledServer, Trial
+from goldcall.stages.assemble.creation import creation_rows
 from goldcall.stages.assemble.tasks import Opening, task_rows
 from goldcall.stages.checks.neighbours import look_alikes
 from goldcall.stages.tracks import Track
@@ -114,9 +116,32 @@ def with_task_splits(harvest: Harvest, validation_share: float) -> Harvest:
     return harvest.model_copy(update={"tracks": harvest.tracks.model_copy(update={"tasks": tasks})})
 
 
+def write_creation_tables(folder: Path, creation: CreationHarvest) -> None:
+    for name, rows in creation_rows(creation).items():
+        schema = tables.CREATION_SIDE_TABLES.get(name, tables.CREATION_ITEMS)
+        write_table(folder / f"{name}.parquet", rows, schema)
+
+
+def with_creation_splits(
+    creation: CreationHarvest, earlier: CreationHarvest, validation_share: float
+) -> CreationHarvest:
+    """An item that was made anew under its old id stays where it was."""
+    known = {item.id: item.split for item in earlier.items}
+    items = [
+        item.model_copy(
+            update={
+                "split": known.get(item.id) or item.split or split_of(item.id, validation_share)
+            }
+        )
+        for item in creation.items
+    ]
+    return creation.model_copy(update={"items": items})
+
+
 def write_last_build(harvest: Harvest, track: Track, opening: Opening, config: Config) -> None:
     """The rejects of a build that made no release are the ones most worth reading."""
     folder = config.out / LAST_BUILD
     shutil.rmtree(folder, ignore_errors=True)
     write_tables(folder, harvest, item_rows(harvest, track, config.validation_share), track.name)
     write_task_tables(folder, task_rows(harvest.tracks, opening))
+    write_creation_tables(folder, harvest.creation)

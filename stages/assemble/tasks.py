@@ -57,4 +57,7 @@ def task_counts(tracks: TaskHarvest, files: dict[str, list[Json]]) -> Json:
 
 
 def unfilled_tracks(tasks: list[Task], config: Config) -> dict[str, int]:
-    return dict(Counter(config.tracks.model_dump(include={*TASK_TRACKS})) - Counter(task.track for task in tasks))
+    return dict(
+        Counter(config.tracks.model_dump(include={*TASK_TRACKS}))
+        - Counter(task.track for task in tasks)
+    )

@@ -3,11 +3,13 @@
 import json
 from typing import TypeVar
 
+from goldcall.runtime.creation_tables import read_creation
 from goldcall.runtime.decisions import read_decisions
 from goldcall.runtime.files import parse_as
 from goldcall.runtime.releases import Release
 from goldcall.runtime.task_tables import read_tasks, record_of, score_of, trajectory_of
 from goldcall.schemas.config import Config
+from goldcall.schemas.creation import CreationHarvest, CreationReject
 from goldcall.schemas.items import Item, Probe, Reject
 from goldcall.schemas.records import Json, Record
 from goldcall.schemas.reports import Harvest
@@ -42,6 +44,14 @@ def _read_tracks(release: Release) -> TaskHarvest:
     )
 
 
+def _read_creation(release: Release) -> CreationHarvest:
+    rejects = release.table("creation_rejects")
+    return CreationHarvest(
+        items=read_creation(release.folder) if release.creation_files else [],
+        rejects=[record_of(CreationReject, row, str(release.folder)) for row in rejects],
+    )
+
+
 def read_harvest(release: Release) -> Harvest:
     def record(kind: type[Kept], row: Json, **parsed: object) -> Kept:
         fields = {name: row[name] for name in kind.model_fields if row.get(name) is not None}
@@ -71,6 +81,7 @@ def read_harvest(release: Release) -> Harvest:
         rejects=[record(Reject, row) for row in release.table("rejects")],
         probes=[record(Probe, row, calls=_calls(row["calls"])) for row in release.table("probes")],
         tracks=_read_tracks(release),
+        creation=_read_creation(release),
         reviews=read_decisions(release.folder),
         qualifications=manifest["qualifications"],
         served=manifest["models"],

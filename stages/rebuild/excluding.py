@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from goldcall.schemas.creation import CreationHarvest, CreationReject
 from goldcall.schemas.items import Item, Reason, Reject
 from goldcall.schemas.records import digest
 from goldcall.schemas.reports import Harvest
@@ -60,3 +61,25 @@ def without_excluded_tasks(tracks: TaskHarvest, ids: list[str]) -> TaskHarvest:
         rejects.append(reject)
     probes = [each for each in tracks.probes if each.trajectory.task_id not in gone]
     return tracks.model_copy(update={"rejects": rejects, "probes": probes})
+
+
+def without_excluded_creation(
+    creation: CreationHarvest, earlier: CreationHarvest, ids: list[str]
+) -> CreationHarvest:
+    """The rejects of an item's server go with it, since they quote its tests."""
+    gone = {item.server: item.id for item in (*earlier.items, *creation.items) if item.id in ids}
+    stubs = [
+        CreationReject(
+            server=server,
+            what="item",
+            stage="rebuild",
+            reason=Reason.EXCLUDED,
+            detail=f"the config excludes it ({id_})",
+        )
+        for server, id_ in gone.items()
+    ]
+    return CreationHarvest(
+        items=[item for item in creation.items if item.id not in ids],
+        rejects=[*(reject for reject in creation.rejects if reject.server not in gone), *stubs],
+        held=[id_ for id_ in creation.held if id_ not in ids],
+    )
