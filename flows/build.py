@@ -6,7 +6,8 @@ from prefect import flow
 
 from goldcall.flows import requests
 from goldcall.flows.artifacts import post_build
-from goldcall.flows.build_tracks import add_tasks
+from goldcall.flows.build_tracks import add_creation, add_tasks
+from goldcall.flows.creation_build import lent_servers
 from goldcall.flows.engine import as_task, per_server, prefect_server
 from goldcall.flows.kin import one_cell_a_family
 from goldcall.flows.languages import add_languages, follow_sources
@@ -17,6 +18,7 @@ from goldcall.flows.reviewed import apply_reviews, report_lapsed
 from goldcall.flows.workshop import Say, Workshop, crawl_all, open_workshop
 from goldcall.runtime.decisions import read_decisions
 from goldcall.runtime.releases import latest_release
+from goldcall.runtime.servers.sandbox import require_sandbox
 from goldcall.schemas.config import Config
 from goldcall.schemas.errors import BudgetSpent, Parked, Waiting
 from goldcall.schemas.reports import BuildResult, Harvest, Stop
@@ -44,6 +46,8 @@ async def run_build(config: Config, say: Say) -> BuildResult:
 async def build(shop: Workshop, file: RequestFile | None = None) -> BuildResult:
     config, real = shop.config, requests.masked(file, shop)
     latest = latest_release(config.out)
+    # A wrong name, or the lack of a sandbox, must show before anything is paid for.
+    require_sandbox(lent_servers(config, shop.entries, []))
     crawled = await as_task("crawl", partial(crawl_all, shop.servers, shop.world, shop.say))
     harvest = Harvest(now=shop.world.now, servers=crawled, stop="no_scenarios")
     afresh = starts_afresh(latest.intact(), config, shop.world) if latest else []
@@ -78,6 +82,9 @@ async def build(shop: Workshop, file: RequestFile | None = None) -> BuildResult:
         items_wait = stopped is not None or harvest.stop == "waiting"
         harvest, tasks_stopped = await add_tasks(harvest, settings, opener, items_wait=items_wait)
         stopped = stopped or tasks_stopped
+        if not items_wait:
+            harvest, creation_stopped = await add_creation(harvest, settings, opener)
+            stopped = stopped or creation_stopped
     if waits := stopped is not None:
         shop.say(f"stopped: {stopped}")
         stop = "budget" if isinstance(stopped, BudgetSpent) else "waiting"

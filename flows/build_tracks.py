@@ -1,8 +1,9 @@
-"""The part of a build that makes `steps` and `dialogue` tasks, beside the routing items."""
+"""The part of a build that makes the other tracks, beside the routing items."""
 
+from goldcall.flows.creation_build import build_creation
 from goldcall.flows.opener import Opener
 from goldcall.flows.tasks import TaskBuild
-from goldcall.schemas.errors import Parked
+from goldcall.schemas.errors import Parked, Waiting
 from goldcall.schemas.items import Reason
 from goldcall.schemas.records import Json
 from goldcall.schemas.reports import Harvest, Stop
@@ -28,6 +29,24 @@ async def add_tasks(
         return harvest.model_copy(update={"tracks": work.harvest}), parked
     harvest = harvest.model_copy(update={"tracks": work.harvest})
     return harvest.model_copy(update={"stop": _stop(harvest, opener)}), None
+
+
+async def add_creation(
+    harvest: Harvest, settings: Json | None, opener: Opener
+) -> tuple[Harvest, Parked | None]:
+    config, earlier = opener.shop.config, opener.earlier.creation
+    if not (config.tracks.creation or earlier.items):
+        return harvest, None
+    tries_again = (
+        settings is None
+        or settings.get("tracks", {}).get("creation") != config.tracks.creation
+        or needs.differs(settings, config, "model", "models", "limits")
+    )
+    made = await build_creation(opener, harvest.items, tries_again=tries_again)
+    reasons = {reject.reason for reject in made.rejects}
+    stop = "budget" if Reason.BUDGET in reasons else harvest.stop
+    stopped = Waiting("creation items wait for a batch") if Reason.WAITING in reasons else None
+    return harvest.model_copy(update={"creation": made, "stop": stop}), stopped
 
 
 def _has_examples(opener: Opener) -> bool:

@@ -1,7 +1,6 @@
 """Build the `steps` and `dialogue` tracks: carry released tasks over, then write the rest."""
 
 import asyncio
-import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import partial
@@ -10,9 +9,7 @@ from goldcall.flows.engine import as_task
 from goldcall.flows.opener import Opener
 from goldcall.flows.task_line import TaskLine, TaskOutcome
 from goldcall.runtime.concurrency import together
-from goldcall.runtime.prompts import shorten
-from goldcall.runtime.servers.facts import LAYOUT
-from goldcall.runtime.servers.replay import facts_of
+from goldcall.runtime.servers.holdings import holdings_of
 from goldcall.runtime.servers.session import map_strings
 from goldcall.schemas.errors import InfrastructureFailure, Waiting
 from goldcall.schemas.items import Call, Fault, Item, Reason
@@ -28,9 +25,6 @@ from goldcall.stages.tracks.tasks.walk import aim_of, route_for
 from goldcall.stages.tracks.tasks.writing import TaskWriter
 
 TRACKS: tuple[TaskTrack, ...] = ("steps", "dialogue")
-HOLDINGS_CHARACTERS = 9000
-# A hidden file, such as .env, may hold keys. A table's names and rows are enough to write from.
-_UNSHOWN = re.compile(rf"/\.(?!git/)|{LAYOUT}$")
 # Rounds end once so many candidates in a row have come to nothing.
 PATIENCE = 8
 NO_JUDGE = Fault(
@@ -171,7 +165,8 @@ class TaskBuild:
         examples = {name: self._examples(name) for name in names}
         graph = await as_task("graph", partial(learn_graph, examples, servers, shop.world))
         self._update(links=graph.links)
-        holdings = dict(zip(names, await together(map(self._holdings, names)), strict=True))
+        held = await together(holdings_of(servers.runners[name], shop.world) for name in names)
+        holdings = dict(zip(names, held, strict=True))
         episodes = Episodes(shop.models, servers, config.user, config.limits.steps)
         return TaskLine(
             shop,
@@ -194,15 +189,6 @@ class TaskBuild:
         gold = {c.tool: c for item in self.items for c in item.calls if c.server == name}
         known = {tool: call for tool, call in gold.items() if tool in tried}
         return list((tried if runner.server.options.trials else tried | known).values())
-
-    async def _holdings(self, name: str) -> str:
-        shop = self.opener.shop
-        runner = shop.servers.runners[name]
-        async with runner.fresh_state(shop.world) as session:
-            found = await facts_of(runner, session)
-        facts = sorted(fact for fact in found if not _UNSHOWN.search(fact.partition(" :: ")[0]))
-        lines = [shorten(fact, 400).replace("\n", "\\n") for fact in facts]
-        return shorten(" | ".join(lines), HOLDINGS_CHARACTERS)
 
 
 def _outcome_of(task: Task) -> str:

@@ -30,6 +30,18 @@ def _with_patterns(kind: type[Validator]) -> Any:
     return validators.extend(kind, {"pattern": _pattern})  # type: ignore[no-untyped-call]
 
 
+def schema_fault(schema: Json) -> str:
+    """Why its own draft refuses a schema. Patterns are JavaScript's, and are not read."""
+    try:
+        kind = validators.validator_for(schema, Draft202012Validator)
+        kind.check_schema(schema, format_checker=None)
+    except SchemaError as error:
+        return error.message
+    except (AttributeError, TypeError, ValueError, OverflowError, RecursionError):
+        return "it cannot be read"
+    return ""
+
+
 @lru_cache(maxsize=4096)
 def _as_written(text: str) -> Validator | None:
     """None where its draft would refuse the schema, or pass over OpenAPI's `nullable`."""

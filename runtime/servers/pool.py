@@ -20,7 +20,7 @@ from goldcall.runtime.servers.sandbox import require_sandbox
 from goldcall.schemas.config import Limits
 from goldcall.schemas.errors import InfrastructureFailure
 from goldcall.schemas.items import Call
-from goldcall.schemas.records import Record, digest
+from goldcall.schemas.records import Json, Record, digest
 from goldcall.schemas.servers import Result, Run, Server, Tool, Tools, World
 from goldcall.schemas.tasks import Change
 
@@ -31,6 +31,7 @@ AGAIN = "again"
 """The trial that repeats a reference."""
 
 T = TypeVar("T")
+R = TypeVar("R", bound=Record)
 
 
 class Attempt(Record):
@@ -48,6 +49,7 @@ class Servers:
         self.room = Room(limits.live_servers)
         self.runners = {s.name: Runner(s, limits, lifeline, secrets, self.room) for s in servers}
         self.tools: Tools = {}
+        self.hang_seconds = min(limits.call_seconds, limits.start_seconds)
         self.slots = asyncio.Semaphore(max(2, os.cpu_count() or 1) * 2)
         self._ledger, self._period = ledger, str(datetime.now(UTC).date())
         self._identity: dict[str, str] = {}
@@ -140,6 +142,18 @@ class Servers:
             return played
 
         return await self._ledger.once("play", question, Played, vetted)
+
+    async def once(
+        self, name: str, question: Json, shape: type[R], work: Callable[[], Awaitable[R]]
+    ) -> R:
+        """Repeatable work on one server, which a resumed run finds in the ledger."""
+
+        async def in_turn() -> R:
+            async with self.slots:
+                return await work()
+
+        known = {"server": self._identity[name], "build": self._ledger.build}
+        return await self._ledger.once("script", question | known, shape, in_turn)
 
     async def _claim(self, question: dict[str, object], calls: list[Call]) -> None:
         mine = Attempt(owner=os.urandom(8).hex())

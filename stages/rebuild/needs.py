@@ -7,6 +7,7 @@ from goldcall.schemas.errors import InfrastructureFailure
 from goldcall.schemas.records import Json
 from goldcall.schemas.reports import Harvest
 from goldcall.schemas.servers import CrawledServer, Tools
+from goldcall.schemas.tables import TASK_TRACKS
 from goldcall.stages.checks.drift import renamed_tools
 
 # With one of these changed, gaps that an earlier build gave up on are worth another try.
@@ -21,9 +22,11 @@ def differs(earlier_config: Json, config: Config, *keys: str) -> bool:
 
     def value(settings: Json, key: str) -> object:
         given = settings.get(key, defaults[key])
+        if key == "tracks":
+            return [given[track] for track in TASK_TRACKS]
+        # An older release knows fewer tracks, roles and limits.
         if key not in _TASKS_ONLY:
-            return given
-        # An older release knows fewer roles and limits.
+            return defaults[key] | given if key == "tracks" else given
         return defaults[key] | given | ({} if "tracks" in keys else {_TASKS_ONLY[key]: None})
 
     now = config.model_dump(mode="json")
