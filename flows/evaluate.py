@@ -10,6 +10,8 @@ from pathlib import Path
 from prefect import flow
 
 from goldcall.flows.bench import Bench, eval_folder, open_bench, without_answer
+from goldcall.flows.creation_attempts import Attempts
+from goldcall.flows.creation_bench import open_creation_bench, real_servers
 from goldcall.flows.engine import as_task, prefect_server
 from goldcall.flows.eval_plan import Plan
 from goldcall.flows.task_bench import open_task_bench
@@ -25,6 +27,7 @@ from goldcall.runtime.models.client import open_models
 from goldcall.runtime.models.embedded import download, is_embedded
 from goldcall.runtime.models.messages import Question
 from goldcall.schemas.config import Config
+from goldcall.schemas.creation import CREATION
 from goldcall.schemas.errors import InputError, Parked
 from goldcall.schemas.evaluation import Evaluation
 from goldcall.schemas.records import Json
@@ -39,14 +42,16 @@ PROGRESS_LINES = 20
 
 
 async def run_eval(path: Path, plan: Plan, config: Config, out: Path, say: Say) -> Evaluation:
-    chosen = select(path, plan.tracks)
-    plan, folder = plan.settled(chosen.tasks), eval_folder(out) or out
-    names = list(dict.fromkeys(filter(None, [*plan.models, plan.user])))
+    chosen = select(path, plan.tracks or [CREATION] * bool(plan.creation.candidates))
+    plan, folder = plan.settled(chosen), eval_folder(out) or out
+    names = list(dict.fromkeys(filter(None, [*plan.models, plan.user, plan.agent])))
+    entrants = plan.creation.entrants(chosen.creation, plan.models) if chosen.creation else []
+    originals = real_servers(entrants, plan.servers)
     distractors = read_tool_lists(plan.distractors) if plan.distractors else []
     needed, spare = task_servers(chosen, plan.servers)
     entries = needed if set(plan.mounts) <= {"oracle", "standard"} else [*needed, *spare]
     in_hand = asyncio.Semaphore(2 * config.limits.concurrency)
-    items, tasks = None, None
+    items, tasks, attempts = None, None, None
     async with AsyncExitStack() as stack:
         enter = stack.enter_async_context
         if chosen.routing:
@@ -68,6 +73,11 @@ async def run_eval(path: Path, plan: Plan, config: Config, out: Path, say: Say) 
                 open_task_bench(chosen, entries, config.limits, folder, say, resumes=True)
             )
             tasks = TaskTrials(task_bench, models, plan, distractors, config.limits, in_hand, say)
+        if entrants:
+            forge = await enter(
+                open_creation_bench(entrants, originals, config.limits, folder, say)
+            )
+            attempts = Attempts(forge, models, plan.agent, plan.creation.fixes, say)
 
         @flow(name="goldcall eval", persist_result=False)
         async def evaluate() -> None:
@@ -79,16 +89,21 @@ async def run_eval(path: Path, plan: Plan, config: Config, out: Path, say: Say) 
                         await as_task(f"{model}: {mount}, tasks", partial(tasks.run, model, mount))
                 if items:
                     items.add_baselines(mount)
+            if attempts:
+                await as_task(CREATION, partial(attempts.run, entrants))
 
         async with prefect_server(life):
             await evaluate()
-        if not tasks:
-            return bench.conclude()
-        if items:
-            return tasks.bench.conclude(bench.conclude(tasks_wait=tasks.bench.waits))
-        if not tasks.bench.waits:
+        waits = bool((tasks and tasks.bench.waits) or (attempts and attempts.waits))
+        evaluation = bench.conclude(tasks_wait=waits) if items else None
+        if not items and not waits:
             ledger.finish_build(cut_short=False)
-        return tasks.bench.conclude()
+        if tasks:
+            evaluation = tasks.bench.conclude(evaluation)
+        if attempts:
+            evaluation = attempts.conclude(folder, chosen.title, evaluation)
+        assert evaluation
+        return evaluation
 
 
 def _offerable(cases: list[Case], path: Path) -> list[Case]:

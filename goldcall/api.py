@@ -47,6 +47,10 @@ def _path(path: PathLike | None) -> Path | None:
     return Path(path) if path else None
 
 
+def _paths(given: PathLike | Sequence[PathLike]) -> list[Path]:
+    return [Path(given)] if isinstance(given, str | os.PathLike) else list(map(Path, given))
+
+
 def _several(given: str | int | Sequence[str | int]) -> list[str]:
     return [str(given)] if isinstance(given, str | int) else list(map(str, given))
 
@@ -195,11 +199,17 @@ def sql(query: str, on: PathLike = "out") -> pd.DataFrame:
 
 def evaluate(
     dataset: PathLike,
-    model: str | Sequence[str],
+    model: str | Sequence[str] = (),
     *,
     track: str | Sequence[str] = (),
     trials: int = 1,
     user: str | None = None,
+    setting: str | Sequence[str] = "oracle",
+    method: str | Sequence[str] = "direct",
+    fixes: int = 3,
+    agent: str | None = None,
+    candidate: PathLike | Sequence[PathLike] = (),
+    only: str | Sequence[str] = (),
     mount: str | int | Sequence[str | int] = "oracle",
     distractors: PathLike | None = None,
     through_prompt: bool = False,
@@ -213,12 +223,14 @@ def evaluate(
 ) -> Evaluation:
     """Run models on a dataset: its routing items, or each `track` that is named.
 
+    On the `creation` track, a `candidate` is a ready server that stands in for a model.
     Of the `config` file, only `limits`, `prices` and `families_apart` apply.
     """
     from goldcall.runtime.config_file import read_config
 
     settled, path = read_config(_path(config), {"batch": batch}), _located(dataset)
 
+    from goldcall.flows.creation_plan import CreationPlan
     from goldcall.flows.eval_plan import Plan
     from goldcall.flows.evaluate import run_eval
 
@@ -233,6 +245,14 @@ def evaluate(
         tracks=_several(track),
         trials=trials,
         user=user or "",
+        creation=CreationPlan(
+            _several(setting),
+            _several(method),
+            fixes,
+            agent or "",
+            _paths(candidate),
+            _several(only),
+        ),
     )
     return _run(run_eval(path, plan, settled, Path(out), progress))
 
@@ -252,11 +272,10 @@ def score(
     from goldcall.flows.score import run_score
     from goldcall.runtime.config_file import read_config
 
-    files = [predictions] if isinstance(predictions, str | os.PathLike) else predictions
     return _run(
         run_score(
             _located(dataset),
-            [Path(file) for file in files],
+            _paths(predictions),
             rules,
             _path(servers),
             _several(judge),

@@ -68,12 +68,15 @@ def is_sandboxed(server: Server) -> bool:
 
 
 def require_sandbox(servers: Iterable[Server]) -> None:
-    names = [server.name for server in servers if server.options.sandbox]
-    if names and why_no_sandbox() and os.environ.get(CONSENT_VARIABLE) != "1":
+    if names := [server.name for server in servers if server.options.sandbox]:
+        require_sandbox_for(f"{', '.join(names[:3])}{' and more' if names[3:] else ''}")
+
+
+def require_sandbox_for(what: str) -> None:
+    if why_no_sandbox() and os.environ.get(CONSENT_VARIABLE) != "1":
         raise InputError(
-            f"{', '.join(names[:3])}{' and more' if names[3:] else ''} must run in a sandbox, and "
-            f"there is none: {why_no_sandbox()}. To run them with your own rights, pass "
-            f"--allow-unsandboxed or set {CONSENT_VARIABLE}=1."
+            f"{what} must run in a sandbox, and there is none: {why_no_sandbox()}. To run them "
+            f"with your own rights, pass --allow-unsandboxed or set {CONSENT_VARIABLE}=1."
         )
 
 

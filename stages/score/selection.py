@@ -1,17 +1,19 @@
-"""Which parts of a dataset are run: its routing items, its tasks, or both."""
+"""Which parts of a dataset are run: its routing items, its tasks, its servers to make."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from goldcall.runtime.creation_tables import holds_creation, read_creation
 from goldcall.runtime.files import suggestion
 from goldcall.runtime.releases import TRACK, Release, open_release, parquet_rows
 from goldcall.runtime.task_tables import holds_tasks, read_tasks
+from goldcall.schemas.creation import CREATION, CreationItem
 from goldcall.schemas.errors import InputError
 from goldcall.schemas.tables import TASK_TRACKS
 from goldcall.schemas.tasks import Task
 
-TRACKS = (TRACK, *TASK_TRACKS, "all")
+TRACKS = (TRACK, *TASK_TRACKS, CREATION, "all")
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class Selection:
     release: Release | None = None
     title: str = ""
     hints: list[str] = field(default_factory=list)
+    creation: list[CreationItem] = field(default_factory=list)
 
 
 def _parsed(tracks: Sequence[str]) -> set[str]:
@@ -45,7 +48,10 @@ def select(path: Path, tracks: Sequence[str]) -> Selection:
     """With no track named: the routing items, or the tasks of a file that holds only tasks."""
     if not path.exists():
         raise InputError(f"{path}: not found. Give a release folder, or a Parquet or JSONL file.")
-    named, is_task_file = _parsed(tracks), path.is_file() and holds_tasks(path)
+    named, is_task_file = (
+        _parsed(tracks),
+        path.is_file() and (holds_tasks(path) or holds_creation(path)),
+    )
     release, home = open_release(path) if path.is_dir() else None, path.absolute().parent.parent
     title = f"release {release.version}" if release else path.name
     if not is_task_file and named <= {TRACK}:
@@ -53,7 +59,9 @@ def select(path: Path, tracks: Sequence[str]) -> Selection:
     if is_task_file and (home / "manifest.json").is_file():
         release = open_release(home)
     tasks = read_tasks(path) if release or is_task_file else []
+    creation = read_creation(path) if release or is_task_file else []
     present = {task.track for task in tasks} | (set() if is_task_file else {TRACK})
+    present |= {CREATION} if creation else set()
     for absent in sorted(named - present - {"all"}):
         has = f"It has {' and '.join(sorted(present))}." if present else "It is empty."
         raise InputError(f"{path} has no {absent} track. {has}")
@@ -62,4 +70,5 @@ def select(path: Path, tracks: Sequence[str]) -> Selection:
     wanted = present if not named or "all" in named else named
     if len({task.id for task in tasks}) < len(tasks):
         raise InputError(f"{path}: a task's id is used twice. Give each task its own.")
-    return Selection(TRACK in wanted, [t for t in tasks if t.track in wanted], release, title)
+    tasks = [task for task in tasks if task.track in wanted]
+    return Selection(TRACK in wanted, tasks, release, title, [], creation * (CREATION in wanted))

@@ -9,6 +9,7 @@ from goldcall.runtime.servers.pool import Servers
 from goldcall.schemas.errors import InfrastructureFailure
 from goldcall.schemas.records import Json, Record
 from goldcall.schemas.servers import Tool, World
+from goldcall.stages.tracks.creation.running import told_of
 
 MAX_TOOLS = 500
 _NAME = re.compile(r"[A-Za-z0-9_.-]{1,128}")
@@ -28,7 +29,7 @@ async def listing_of(servers: Servers, name: str, world: World) -> Listing:
             async with servers.runners[name].fresh_state(world) as session:
                 listed = await session.list_tools()
         except InfrastructureFailure as error:
-            return Listing(failure=str(error))
+            return Listing(failure=told_of(error))
         if len(listed) > MAX_TOOLS:
             return Listing(failure=f"it lists more than {MAX_TOOLS} tools")
         tools = {

@@ -1,5 +1,6 @@
 """Run unit tests on a server, real or made, each from fresh state."""
 
+import re
 import time
 from collections import Counter
 from collections.abc import Collection
@@ -32,6 +33,11 @@ class Ran(Record):
 
 class Runs(Record):
     each: list[Ran]
+
+
+def told_of(error: InfrastructureFailure) -> str:
+    """A traceback's folders are this machine's, and belong in no prompt or report."""
+    return re.sub(r'(?m)(File "|^)[^"\n]*/(?=[^"/\n]*", line \d)', r"\1", str(error))
 
 
 async def run_scripts(
@@ -79,7 +85,7 @@ async def _run_all(
                     done.append(step.model_copy(update=seen))
                     real_clock |= result.real_clock
             except InfrastructureFailure as error:
-                failure = str(error)
+                failure = told_of(error)
                 hangs[script[len(done)].tool] += time.monotonic() - began >= patience
             if failure or any(s.writes or not (s.refused or s.tool in reads) for s in done):
                 session = None

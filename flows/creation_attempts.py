@@ -1,0 +1,196 @@
+"""Take each maker through the four levels."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from goldcall.flows.creation_bench import CreationBench, Original
+from goldcall.flows.creation_plan import Entrant
+from goldcall.flows.creation_results import conclude
+from goldcall.flows.workshop import Say
+from goldcall.runtime.concurrency import together
+from goldcall.runtime.ledger import open_ledger
+from goldcall.runtime.models.batch_files import one_family
+from goldcall.runtime.models.client import Models
+from goldcall.runtime.servers.made import code_digest, made_server, open_made, ready_server
+from goldcall.runtime.servers.pool import Servers
+from goldcall.runtime.servers.sandbox import is_sandboxed, why_no_sandbox
+from goldcall.schemas.creation import Attempt, ErrandTrial
+from goldcall.schemas.errors import ContextOverflow, InfrastructureFailure, Parked
+from goldcall.schemas.evaluation import Evaluation
+from goldcall.schemas.records import digest
+from goldcall.schemas.servers import Server, Tool
+from goldcall.stages.score.rows import usage_of
+from goldcall.stages.tracks.creation import levels
+from goldcall.stages.tracks.creation.errands import try_errand
+from goldcall.stages.tracks.creation.listing import Listing, listing_of
+from goldcall.stages.tracks.creation.making import Maker
+from goldcall.stages.tracks.creation.pairing import pair
+from goldcall.stages.tracks.creation.unit_tests import carried, run_tests
+from goldcall.stages.tracks.creation.writing import told
+from goldcall.stages.tracks.tasks.episode import Episodes
+
+PROGRAM = "server.py"
+
+
+@dataclass
+class Attempts:
+    bench: CreationBench
+    models: Models
+    agent: str
+    fixes: int
+    say: Say
+    done: list[Attempt] = field(default_factory=list)
+
+    async def run(self, entrants: list[Entrant]) -> None:
+        self.done += await together(map(self._attempt, entrants))
+
+    @property
+    def waits(self) -> bool:
+        return any(attempt.outcome == "unanswered" for attempt in self.done)
+
+    def conclude(self, out: Path, title: str, earlier: Evaluation | None) -> Evaluation:
+        if not self.waits:
+            # The real servers may have drifted by the next run.
+            self.bench.ledger.finish_build(cut_short=False)
+        items = [each.item for each in self.bench.originals.values()]
+        lack = [] if self.agent else ["L4 was not run. Name an agent for it with --agent."]
+        return conclude(self.done, items, [*self.bench.notes, *lack], out, title, earlier)
+
+    async def _attempt(self, entrant: Entrant) -> Attempt:
+        original, blank = self.bench.originals[entrant.item.id], entrant.blank
+        work = _Attempt(self, original, blank.model_copy(update={"agent": self.agent}))
+        try:
+            await work.run(entrant.ready)
+            attempt = work.attempt.model_copy(update={"outcome": "scored"})
+        except Parked as parked:
+            attempt = work.attempt.model_copy(update={"fell_at": "", "detail": str(parked)})
+        how = f"fell at {attempt.fell_at}" if attempt.fell_at else "did not fall"
+        self.say(
+            f"{blank.maker} ({blank.setting}, {blank.method}), {blank.server}: "
+            + (how if attempt.outcome == "scored" else attempt.detail)
+        )
+        return attempt
+
+
+@dataclass
+class _Attempt:
+    all: Attempts
+    original: Original
+    attempt: Attempt
+
+    def _note(self, **facts: object) -> None:
+        self.attempt = self.attempt.model_copy(update=facts)
+
+    async def run(self, ready: Server | str | None) -> None:
+        item = self.original.item
+        if not any(test.kind != "negative" for test in item.held_out):
+            raise InfrastructureFailure("none of its held-out tests holds any more. Build it again")
+        if isinstance(ready, Server):
+            server = ready_server(self.original.server, ready, frozen=item.frozen)
+        else:
+            self._note(code=await self._make() if ready is None else ready)
+            server = self._server_of(self.attempt.code)
+        self._note(sandboxed=is_sandboxed(server))
+        # An author's next edit may be in any file, so no answer of a ready server is replayed.
+        is_code = not isinstance(ready, Server)
+        async with self._opened(server, "", replays=is_code) as (made, listing):
+            if is_code and not self.attempt.code:
+                listing = Listing(failure="its maker gave no program, or no interface for one")
+            pairing = await asyncio.to_thread(pair, item.interface, listing.tools)
+            checked = await run_tests(item, item.tests, pairing, made)
+        attempt = levels.with_listing(self.attempt, item, listing)
+        attempt = levels.with_pairing(attempt, pairing)
+        self.attempt = levels.with_tests(attempt, item, checked)
+        if self.all.agent and item.tasks:
+            answers = digest(listing, [each.test_id for each in checked if each.passed])
+            on_made = partial(self._on_made, server, answers, listing)
+            trials = await together([on_made(), self._on_real()])
+            self.attempt = levels.with_trials(self.attempt, item, *trials)
+
+    async def _make(self) -> str:
+        item, blank, server = self.original.item, self.attempt, self.original.server
+        maker = Maker(self.all.models, blank.maker, item, server.root, self.original.files)
+        try:
+            with one_family(item.id):
+                interface = item.interface if blank.setting == "oracle" else await maker.predict()
+                if interface:
+                    fixes = self.all.fixes if blank.method == "agent" else 0
+                    await maker.write(interface, self._faults, fixes)
+        except ContextOverflow:
+            # An agent that has filled its context hands in what it has.
+            if not maker.code:
+                raise
+        finally:
+            used = {k: v for k, v in usage_of(*maker.replies).items() if k in Attempt.model_fields}
+            self._note(fixes=maker.fixes, **used)
+        return maker.code
+
+    def _server_of(self, code: str) -> Server:
+        program = self.all.bench.folder / digest(code) / PROGRAM
+        # Written whole, since another attempt may be running the same program.
+        if not program.exists() or program.read_text("utf-8", "replace") != code:
+            program.parent.mkdir(exist_ok=True)
+            program.with_suffix(".partial").write_text(code, encoding="utf-8")
+            os.replace(program.with_suffix(".partial"), program)
+        return made_server(self.original.server, program, frozen=self.original.item.frozen)
+
+    @asynccontextmanager
+    async def _opened(
+        self, server: Server, version: str, *, replays: bool = True
+    ) -> AsyncIterator[tuple[Servers, Listing]]:
+        bench, item = self.all.bench, self.original.item
+        version = digest(version, code_digest(server), self.original.files, why_no_sandbox())
+        with ExitStack() as stack:
+            ledger = bench.ledger if replays else stack.enter_context(open_ledger(None))
+            async with open_made(server, version, bench.limits, ledger, bench.lifeline) as made:
+                made.slots = bench.servers.slots
+                listing = await listing_of(made, item.server, item.world)
+                made.register(item.server, listing.tools, version)
+                yield made, listing
+
+    async def _faults(self, code: str, given: list[Tool]) -> list[str]:
+        """All that a code agent is told. No held-out test runs, and no true name is in it."""
+        item = self.original.item
+        shown = {test.id: test for test in item.tests if test.shown}
+        async with self._opened(self._server_of(code), "") as (made, listing):
+            if listing.failure:
+                return [listing.failure]
+            pairing = await asyncio.to_thread(pair, item.interface, listing.tools)
+            wanted = {id_: s for id_, test in shown.items() if (s := carried(test, pairing))}
+            checked = await run_tests(item, [shown[id_] for id_ in wanted], pairing, made)
+        return [
+            *levels.listing_faults(item, listing),
+            *pair(given, listing.tools).faults,
+            *(
+                f"Wanted {told(wanted[each.test_id], reasons=False)}. "
+                f"Got {told(each.steps[-1:]) or 'nothing'}: {each.detail}"
+                for each in checked
+                if not each.passed
+            ),
+        ]
+
+    async def _on_made(self, server: Server, version: str, listing: Listing) -> list[ErrandTrial]:
+        if not listing.tools:
+            return []
+        async with self._opened(server, version) as (made, _):
+            return await self._trials(made, made=True)
+
+    async def _on_real(self) -> list[ErrandTrial]:
+        return await self._trials(self.all.bench.servers, made=False) if self.original.is_up else []
+
+    async def _trials(self, servers: Servers, *, made: bool) -> list[ErrandTrial]:
+        item = self.original.item
+        episodes = Episodes(self.all.models, servers, "", self.all.bench.limits.steps)
+
+        async def trial(number: int) -> ErrandTrial:
+            with one_family(item.tasks[number].id):
+                return await try_errand(
+                    item, item.tasks[number], episodes, self.all.agent, made=made
+                )
+
+        return await together(map(trial, range(len(item.tasks))))

@@ -1,0 +1,34 @@
+"""Level 4: a fixed agent answers the item's questions, with one server or the other."""
+
+from goldcall.schemas.creation import CreationItem, Errand, ErrandTrial
+from goldcall.schemas.tasks import Task, Trajectory
+from goldcall.stages.tracks.tasks.episode import Episodes
+from goldcall.stages.tracks.tasks.values import gives_answer, holds
+
+
+async def try_errand(
+    item: CreationItem, errand: Errand, episodes: Episodes, agent: str, *, made: bool
+) -> ErrandTrial:
+    tools = {tool.id: tool for tool in episodes.servers.runners[item.server].tools}
+    task = Task(
+        **item.model_dump(include={"context", "now", "timezone"}),
+        id=errand.id,
+        request=errand.request,
+        mounted=list(tools),
+        track="steps",
+        kind="lookup",
+        level="L1",
+        servers=[item.server],
+        cell=0,
+        steps=[],
+    )
+    trajectory = await episodes.play(task, Trajectory(task_id=errand.id, model=agent), tools)
+    said = trajectory.moves[-1].text if trajectory.ending == "finished" else ""
+    # A strong agent can work some answers out alone, which says nothing of the server.
+    is_served = any(not a.failed and holds(a.result, errand.answer) for a in trajectory.acts)
+    return ErrandTrial(
+        task_id=errand.id,
+        on="made" if made else "real",
+        success=is_served and gives_answer(said, errand.answer, errand.request),
+        trajectory=trajectory,
+    )

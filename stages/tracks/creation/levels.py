@@ -1,0 +1,83 @@
+"""Turn what each level found into an attempt's scores, and name the first that is not whole."""
+
+from collections.abc import Iterable
+from statistics import fmean
+
+from goldcall.schemas.creation import Attempt, Checked, CreationItem, ErrandTrial, Fell
+from goldcall.stages.tracks.creation.listing import Listing
+from goldcall.stages.tracks.creation.pairing import Pairing
+
+
+def _mean(values: Iterable[float]) -> float | None:
+    return fmean(found) if (found := list(values)) else None
+
+
+def _with(attempt: Attempt, level: Fell, faults: list[str], **scores: object) -> Attempt:
+    if faults and not attempt.fell_at:
+        more = f" (and {len(faults) - 1} more)" if faults[1:] else ""
+        scores |= {"fell_at": level, "detail": faults[0] + more}
+    return attempt.model_copy(update=scores)
+
+
+def listing_faults(item: CreationItem, listing: Listing) -> list[str]:
+    lapses = [text for kind, text in listing.lapses.items() if kind not in item.lapses]
+    return [listing.failure] if listing.failure else lapses
+
+
+def with_listing(attempt: Attempt, item: CreationItem, listing: Listing) -> Attempt:
+    faults = listing_faults(item, listing)
+    return _with(attempt, "L1", faults, starts=not listing.failure, valid=not faults)
+
+
+def with_pairing(attempt: Attempt, pairing: Pairing) -> Attempt:
+    return _with(
+        attempt,
+        "L2",
+        pairing.faults,
+        tool_f1=pairing.tool_f1,
+        argument_f1=pairing.argument_f1,
+        schema_f1=pairing.schema_f1,
+        matching=pairing.renames,
+        schema_faults=pairing.faults,
+    )
+
+
+def with_tests(attempt: Attempt, item: CreationItem, checked: list[Checked]) -> Attempt:
+    held_out = {test.id: test for test in item.held_out}
+    tests = [each for each in checked if each.test_id in held_out]
+    faults = [
+        f"{held_out[each.test_id].steps[-1].on(item.server)}: {each.detail}"
+        for each in tests
+        if not each.passed
+    ]
+    return _with(
+        attempt,
+        "L3",
+        faults,
+        tests=tests,
+        soft=_mean(each.soft for each in tests),
+        hard=_mean(each.passed for each in tests),
+        refusals=_mean(each.passed for each in tests if each.kind == "negative"),
+    )
+
+
+def with_trials(
+    attempt: Attempt, item: CreationItem, made: list[ErrandTrial], real: list[ErrandTrial]
+) -> Attempt:
+    """A server that does not start has no trials, and has solved nothing."""
+    solved = {trial.task_id for trial in made if trial.success}
+    solvable = {trial.task_id for trial in real if trial.success}
+    faults = [
+        f"only with the real server did the agent answer: {task.request}"
+        for task in item.tasks
+        if task.id in solvable - solved
+    ]
+    return _with(
+        attempt,
+        "L4",
+        faults,
+        trials=[*made, *real],
+        task_success=_mean(task.id in solved for task in item.tasks),
+        real_task_success=_mean(trial.success for trial in real),
+        relative_success=_mean(id_ in solved for id_ in solvable),
+    )
