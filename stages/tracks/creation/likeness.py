@@ -85,8 +85,8 @@ class Comparison:
         if is_empty(real):
             return "" if is_empty(made) else "it should find nothing"
         if isinstance(wanted, str) and "\n" not in wanted and self._is_bare(wanted):
-            shown = [leaf for _, leaf in _leaves(given)]
-            is_there = any(_same(wanted, leaf) for leaf in shown)
+            shown = given.values() if isinstance(given, dict) else [given]
+            is_there = any(_same(wanted, each) for each in shown)
             return "" if is_there else f"it should give {shorten(wanted, 200)!r}"
         if isinstance(wanted, list) and isinstance(given, dict | str):
             given = _list_in(given, wanted) or given
@@ -104,7 +104,9 @@ class Comparison:
         if missing := tokens(wanted) - (self.real_frame or set()) - tokens(given, keys=True):
             return f"it lacks {_some(missing)}"
         known = tokens(wanted, keys=True) | tokens(self.arguments)
-        if self.made_frame is not None and (extra := tokens(given) - self.made_frame - known):
+        # A tool that says one thing where the real one says several has no words of its own.
+        own = self.real_frame if self.made_frame is None else self.made_frame
+        if own is not None and (extra := tokens(given) - own - known):
             return f"it should not hold {_some(extra)}"
         return ""
 
