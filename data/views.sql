@@ -125,3 +125,11 @@ SELECT task_id, track, kind, level, model, mount, trial, purpose, success, posit
     call.move::INTEGER AS move, call.act.server, call.act.tool, call.act.arguments, call.act.result,
     call.act.failed, call.act.change
 FROM (SELECT *, unnest(made) AS call, generate_subscripts(made, 1)::INTEGER AS position FROM calls);
+
+CREATE VIEW unit_tests AS
+SELECT id AS item_id, server, split, test.id AS test_id, test.kind, test.about, test.shown, test.steps
+FROM (SELECT id, server, split, unnest(tests) AS test FROM creation);
+
+CREATE VIEW creation_tasks AS
+SELECT id AS item_id, server, split, task.id AS task_id, task.request, task.answer, task.steps
+FROM (SELECT id, server, split, unnest(tasks) AS task FROM creation);

@@ -25,6 +25,7 @@ IN_TEST = "they are in the test split, and --include-test adds them"
 NO_TOOLS = 'nothing describes their tools, which go under "tools"'
 NOT_CHAT = "their messages are not all plain text"
 ONE_TURN = "this format holds one turn, and `sft` holds a whole conversation"
+NO_FORMAT = "no format holds a server to make, and `goldcall eval` runs them"
 INEXACT = "`datasets` would change a value in them, which a .jsonl file keeps"
 
 
@@ -46,6 +47,7 @@ def run_export(path: Path, to: str, out: Path | None, *, include_test: bool) -> 
     cases = [case_of(item, dataset.tools) for item in dataset.items]
     left_out: Counter[str] = Counter()
     tasks_out = Counter({ONE_TURN: 0 if to == "sft" else len(tasks)})
+    to_make = len(release.creation) if release and path.is_dir() else 0
 
     def keep(reason: str, wanted: Callable[[Case], bool]) -> None:
         before, cases[:] = len(cases), filter(wanted, cases)
@@ -54,6 +56,7 @@ def run_export(path: Path, to: str, out: Path | None, *, include_test: bool) -> 
     def notes(count: int) -> list[str]:
         said = _left_out(left_out, len(dataset.items), "items")
         said += _left_out(tasks_out, len(tasks), "tasks")
+        said += _left_out(Counter({NO_FORMAT: to_make}), to_make, "creation items")
         if not count:
             raise GoldcallError("\n".join([f"{path}: nothing to export.", *said]))
         return said

@@ -3,28 +3,63 @@
 from pathlib import Path
 
 from goldcall.flows.workshop import Say, crawl_all, open_workshop
+from goldcall.runtime.creation_tables import holds_creation, read_creation
 from goldcall.runtime.ledger import open_ledger
 from goldcall.runtime.lifeline import lifeline
 from goldcall.runtime.releases import open_release
+from goldcall.runtime.servers.catalogues import creation_servers
 from goldcall.runtime.servers.pool import open_servers
 from goldcall.schemas.config import Config, Limits
+from goldcall.schemas.creation import CreationItem
 from goldcall.schemas.diffs import Diff
+from goldcall.schemas.errors import InputError
 from goldcall.schemas.reports import Estimate, Verdict
+from goldcall.schemas.servers import Server
 from goldcall.stages.diff import diff
 from goldcall.stages.estimate import estimate
 from goldcall.stages.formats.task_datasets import read_with_tasks
 from goldcall.stages.tracks.tasks.recheck import recheck
-from goldcall.stages.verify import first_world, servers_for, verify, verify_tasks
+from goldcall.stages.verify import (
+    first_world,
+    lacking_a_sandbox,
+    servers_for,
+    verify,
+    verify_creation,
+    verify_tasks,
+)
 
 
 async def run_verify(path: Path, servers_file: Path | None, say: Say) -> list[Verdict]:
+    if path.is_file() and holds_creation(path):
+        if not (items := read_creation(path)):
+            raise InputError(f"{path}: no items. Give the release folder.")
+        return await _verify_creation(items, creation_servers(items, servers_file), say)
     dataset, tasks = read_with_tasks(path)
     entries = servers_for(dataset, servers_file, tasks)
+    items = read_creation(dataset.release) if dataset.release and path.is_dir() else []
+    real = creation_servers(items, servers_file)
     with lifeline() as life, open_ledger(None) as ledger:
         async with open_servers(entries, Limits(), ledger, life) as servers:
             crawled = await crawl_all(servers, first_world(dataset, tasks), say)
             verdicts = await verify(dataset, servers, crawled)
-            return verdicts + await verify_tasks(tasks, dataset.tools, servers, crawled, recheck)
+            verdicts += await verify_tasks(tasks, dataset.tools, servers, crawled, recheck)
+    return verdicts + await _verify_creation(items, real, say)
+
+
+async def _verify_creation(
+    items: list[CreationItem], entries: list[Server], say: Say
+) -> list[Verdict]:
+    """In a pool of their own, so that routing's items never meet these servers' tools."""
+    if not items:
+        return []
+    from goldcall.stages.tracks.creation.recheck import recheck as recheck_creation
+
+    refusals = lacking_a_sandbox(entries)
+    allowed = [entry for entry in entries if entry.name not in refusals]
+    with lifeline() as life, open_ledger(None) as ledger:
+        async with open_servers(allowed, Limits(), ledger, life) as servers:
+            crawled = await crawl_all(servers, items[0].world, say)
+            return await verify_creation(items, servers, crawled, refusals, recheck_creation)
 
 
 async def run_estimate(config: Config, say: Say) -> Estimate:

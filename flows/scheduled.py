@@ -69,7 +69,7 @@ async def rebuild(
 async def drift_check(
     config: str = "", repo: str = "", secrets: dict[str, str] | None = None
 ) -> None:
-    """Run every gold call and task of the latest release again, and fail if one no longer holds.
+    """Run the latest release's gold calls, tasks and unit tests again, and fail if one is off.
 
     Args:
         config: The config file. Left empty: goldcall.yaml, if it is there.

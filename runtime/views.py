@@ -7,17 +7,20 @@ import duckdb
 import pyarrow as pa
 
 from goldcall.runtime.folders import DATA
-from goldcall.runtime.releases import LAST_BUILD, TRACK, task_files
+from goldcall.runtime.releases import LAST_BUILD, TRACK, creation_files, task_files
 from goldcall.schemas import tables
+from goldcall.schemas.attempt_tables import ATTEMPT_TABLES
 from goldcall.schemas.errors import InputError
 from goldcall.schemas.items import Kind
 from goldcall.schemas.tables import EVALUATION_TABLES
 from goldcall.schemas.task_metrics import TASK_METRICS
 
 _RELEASE_VIEWS = ("items", "calls", *tables.SIDE_TABLES, "funnel", "coverage", "confusion")
-_SIDES = tables.SIDE_TABLES | tables.TASK_SIDE_TABLES
-_SCORES = EVALUATION_TABLES | {"task_metrics": TASK_METRICS}
-VIEWS = (*_RELEASE_VIEWS, "tasks", *tables.TASK_SIDE_TABLES, "task_calls", *_SCORES)
+_SIDES = tables.SIDE_TABLES | tables.TASK_SIDE_TABLES | tables.CREATION_SIDE_TABLES
+_SCORES = EVALUATION_TABLES | {"task_metrics": TASK_METRICS} | ATTEMPT_TABLES
+_TASK_VIEWS = ("tasks", *tables.TASK_SIDE_TABLES, "task_calls")
+_CREATION_VIEWS = ("creation", "unit_tests", "creation_tasks", *tables.CREATION_SIDE_TABLES)
+VIEWS = (*_RELEASE_VIEWS, *_TASK_VIEWS, *_CREATION_VIEWS, *_SCORES)
 _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
@@ -43,6 +46,7 @@ def _files(folder: Path) -> dict[str, list[Path]]:
     return {
         "items": sorted((folder / TRACK).glob("*.parquet")),
         "tasks": task_files(folder),
+        "creation": creation_files(folder),
         **sides,
     }
 
@@ -79,7 +83,8 @@ def connect(folder: Path) -> duckdb.DuckDBPyConnection:
     files = _files(tables_folder(folder)) | scores
     # Those of an evaluation come before those of a build in the same folder.
     files["trajectories"] = list(folder.glob("trajectories.parquet")) or files["trajectories"]
-    schemas = {"items": tables.ITEMS, "tasks": tables.TASKS, **_SIDES, **_SCORES}
+    tracks = {"items": tables.ITEMS, "tasks": tables.TASKS, "creation": tables.CREATION_ITEMS}
+    schemas = tracks | _SIDES | _SCORES
     connection = duckdb.connect(config=_SETTINGS)
     try:
         for name, schema in schemas.items():

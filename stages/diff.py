@@ -26,10 +26,9 @@ TASK_QUESTION = (
     "mentions",
     "volatile",
 )
-# What a maker is told, and what its server is held against besides tests and tasks.
+# What a maker is told, and what its server is held against besides tools, tests and tasks.
 CREATION_QUESTION = (
     "requirement",
-    "interface",
     "context",
     "now",
     "timezone",
@@ -186,6 +185,10 @@ def _creation_changes(before: Release, after: Release) -> _CreationChanges:
     def change(row: Json, detail: str) -> Change:
         return Change(id=row["id"], detail=detail, request=f"Make the server {row['server']}")
 
+    def interface(row: Json) -> list[tuple[str, ...]]:
+        """What may run follows from the servers file, and no maker sees it."""
+        return [(t["name"], t["description"], t["input_schema"]) for t in row["interface"]]
+
     old, new = ({row["id"]: row for row in each.creation} for each in (before, after))
     reasons = {
         row["server"]: f"{row['reason']}: {row['detail']}"
@@ -205,6 +208,7 @@ def _creation_changes(before: Release, after: Release) -> _CreationChanges:
     repaired, breaks = [], bool(retired)
     for was, row in ((old[id_], row) for id_, row in new.items() if id_ in old):
         notes = [f"{name} changed" for name in CREATION_QUESTION if was[name] != row[name]]
+        notes += ["interface changed"] if interface(was) != interface(row) else []
         notes += [note for name in ("tests", "tasks") if (note := _case_changes(name, was, row))]
         breaks = breaks or bool(notes)
         notes += [f"{name} changed" for name in ("domain", "checks") if was[name] != row[name]]

@@ -16,6 +16,7 @@ PROMPT_TOKENS, REPLY_TOKENS, MAP_REPLY_TOKENS = 400, 80, 500
 JUDGE_CASES, REFUTER_CASES, SURVEY_TURNS, SCREENING_PROBES = 18, 7, 3, 3
 TURNS_PER_TRIAL, USER_TURNS, SERVERS_PER_TASK = 6, 3, 2
 HOLDINGS_TOKENS, HISTORY_TOKENS, CHAIN_TOKENS = 2000, 1200, 400
+REQUIREMENT_TOKENS, TESTS_TOKENS, ERRANDS_TOKENS = 800, 4000, 1200
 
 
 def estimate(
@@ -69,6 +70,12 @@ def estimate(
             trials = len(generators) + len(config.panel) * config.probes
             add("user", config.user, talks * trials * USER_TURNS, PROMPT_TOKENS)
 
+    if made := _servers_to_make(crawled, config):
+        for reply in (REQUIREMENT_TOKENS, TESTS_TOKENS, ERRANDS_TOKENS):
+            add("writer", config.writer, made, server_tokens + HOLDINGS_TOKENS, reply)
+        read = server_tokens + REQUIREMENT_TOKENS + TESTS_TOKENS + ERRANDS_TOKENS
+        add("judge", config.judge, made, read, REQUIREMENT_TOKENS)
+
     accounts = []
     for (role, model), parts in work.items():
         tokens_in = round(sum(calls * prompt for calls, prompt, _ in parts))
@@ -85,3 +92,10 @@ def estimate(
             )
         )
     return accounts
+
+
+def _servers_to_make(crawled: list[CrawledServer], config: Config) -> int:
+    # A name can be of the wide catalogue, which is not crawled for an estimate.
+    if isinstance(wanted := config.tracks.creation, list):
+        return len(set(wanted))
+    return min(wanted, sum(server.status == "ok" for server in crawled))

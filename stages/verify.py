@@ -7,6 +7,8 @@ from pathlib import Path
 from goldcall.runtime.concurrency import together
 from goldcall.runtime.servers.catalogues import servers_of
 from goldcall.runtime.servers.pool import Servers
+from goldcall.runtime.servers.sandbox import require_sandbox
+from goldcall.schemas.creation import CreationItem
 from goldcall.schemas.datasets import Dataset, StoredCall, StoredItem
 from goldcall.schemas.errors import InfrastructureFailure, InputError
 from goldcall.schemas.items import Call, Check, Fault, Kind, Reason, Situation
@@ -25,6 +27,7 @@ from goldcall.stages.checks.sql import parse_sql
 
 UNDECIDED = (Reason.NEEDS_REVIEW, Reason.AMBIGUOUS, Reason.NOT_RUN, Reason.INFRASTRUCTURE)
 Recheck = Callable[[Task, Tools, Servers], Awaitable[Fault | None]]
+RecheckCreation = Callable[[CreationItem, Servers], Awaitable[Fault | None]]
 
 
 async def verify(dataset: Dataset, servers: Servers, crawled: list[CrawledServer]) -> list[Verdict]:
@@ -56,6 +59,44 @@ async def verify_tasks(
         return [fault] if fault else []
 
     return await together(_verdict(task.id, faults(task)) for task in tasks)
+
+
+def lacking_a_sandbox(entries: list[Server]) -> dict[str, str]:
+    """Why each server that may not start on this machine may not."""
+    refusals = {}
+    for entry in entries:
+        try:
+            require_sandbox([entry])
+        except InputError as refusal:
+            refusals[entry.name] = str(refusal)
+    return refusals
+
+
+async def verify_creation(
+    items: list[CreationItem],
+    servers: Servers,
+    crawled: list[CrawledServer],
+    refusals: dict[str, str],
+    recheck: RecheckCreation,
+) -> list[Verdict]:
+    """`refusals` are of the servers that were not started, by name."""
+    down = {server.name: server for server in crawled if server.status != "ok"}
+
+    async def faults(item: CreationItem) -> list[Fault]:
+        if item.server in refusals:
+            return [Fault(reason=Reason.NOT_RUN, detail=refusals[item.server])]
+        live = {tool.name: tool for tool in servers.tools.values() if tool.server == item.server}
+        if not live:
+            return [_not_run(item.server, down)]
+        scripts = [*(test.steps for test in item.tests), *(task.steps for task in item.tasks)]
+        called = [live[step.tool] for steps in scripts for step in steps if step.tool in live]
+        if barred := [tool.id for tool in called if not tool.repeatable]:
+            detail = f"{barred[0]} may not run, or its server cannot be reset"
+            return [Fault(reason=Reason.NOT_RUN, detail=detail)]
+        fault = await recheck(item, servers)
+        return [fault] if fault else []
+
+    return await together(_verdict(item.id, faults(item)) for item in items)
 
 
 async def _verdict(id_: str, finding: Awaitable[list[Fault]]) -> Verdict:

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, TextIO
 
 if TYPE_CHECKING:
+    from goldcall.schemas.creation import CreationReject
     from goldcall.schemas.diffs import Diff
     from goldcall.schemas.items import Reject
     from goldcall.schemas.reports import Account, BuildResult, Estimate, Verdict
@@ -125,9 +126,28 @@ def show_estimate(estimate: Estimate) -> None:
     show("To cap the cost, set limits.spend_usd in goldcall.yaml.")
 
 
-def _candidates(accepted: int, rejects: Sequence[Reject | TaskReject]) -> list[Sequence[object]]:
+def _candidates(
+    accepted: int, rejects: Sequence[Reject | TaskReject | CreationReject]
+) -> list[Sequence[object]]:
     reasons = Counter(f"{'parked' if r.is_parked else 'rejected'}: {r.reason}" for r in rejects)
     return [("candidates", accepted + len(rejects)), *reasons.most_common(), ("accepted", accepted)]
+
+
+def _creation(result: BuildResult) -> None:
+    items, rejects = result.creation, result.creation_rejects
+    tests = [test for item in items for test in item.tests]
+    kinds = Counter(f"  {test.kind}" for test in tests)
+    parts: list[tuple[str, str, int, list[Sequence[object]]]] = [
+        ("item", "servers", len(items), []),
+        ("test", "unit tests", len(tests), [*kinds.most_common()]),
+        ("task", "tasks", sum(len(item.tasks) for item in items), []),
+    ]
+    for what, name, accepted, more in parts:
+        if (own := [reject for reject in rejects if reject.what == what]) or accepted:
+            show(f"Creation: {name}")
+            _table([*_candidates(accepted, own), *more])
+    for reject in [reject for reject in rejects if reject.what == "item"][:ITEMS_SHOWN]:
+        show(f"No creation item for {reject.server}: {' '.join(reject.detail.split())}")
 
 
 def show_build(result: BuildResult) -> None:
@@ -138,12 +158,14 @@ def show_build(result: BuildResult) -> None:
         return
     parked = [r.detail for r in result.rejects if r.is_parked]
     parked += [r.detail for r in result.task_rejects if r.is_parked]
+    parked += [r.detail for r in result.creation_rejects if r.is_parked]
     show("\nFunnel")
     _table(_candidates(len(result.items), result.rejects))
     if result.tasks or result.task_rejects:
         show("Tasks")
         tracks = Counter(f"  {task.track} {task.level}" for task in result.tasks)
         _table([*_candidates(len(result.tasks), result.task_rejects), *sorted(tracks.items())])
+    _creation(result)
     show(f"Stopped because {STOPS[result.stop]}.")
     if result.unfilled:
         show("Short of their share: " + ", ".join(f"{k} {n}" for k, n in result.unfilled.items()))
@@ -174,6 +196,8 @@ def show_build(result: BuildResult) -> None:
         show("\nNo release was written. `goldcall sql` shows the rejects.")
         if result.tasks and not result.items and result.stop != "waiting":
             show("Tasks alone make none: it needs at least one routing item.")
+        elif result.creation and not result.items and result.stop != "waiting":
+            show("The creation track alone makes none: it needs at least one routing item.")
         for reject in [r for r in result.rejects if not r.is_parked][:3]:
             show(f"  {reject.reason}: {reject.detail}")
         return

@@ -7,8 +7,9 @@ from jinja2 import Environment, StrictUndefined, Template
 
 from goldcall.runtime.folders import DATA
 from goldcall.schemas.config import language_name
+from goldcall.schemas.creation import CREATION
 from goldcall.schemas.records import Json
-from goldcall.schemas.tables import SIDE_TABLES, TASK_SIDE_TABLES
+from goldcall.schemas.tables import CREATION_SIDE_TABLES, SIDE_TABLES, TASK_SIDE_TABLES
 
 _LOADING = re.compile(r"^## Load it\n.*?(?=^## )", re.MULTILINE | re.DOTALL)
 _SIZES = {10**3: "n<1K", 10**4: "1K<n<10K", 10**5: "10K<n<100K", 10**6: "100K<n<1M"}
@@ -33,8 +34,10 @@ def _files(track: str, counts: Json) -> list[Json]:
 def write_card(manifest: Json, track: str) -> str:
     counts = manifest["counts"]
     # `datasets` refuses a config with no rows.
-    tables = [table for table in (*SIDE_TABLES, *TASK_SIDE_TABLES) if counts.get(table)]
+    sides = (*SIDE_TABLES, *TASK_SIDE_TABLES, *CREATION_SIDE_TABLES)
+    tables = [table for table in sides if counts.get(table)]
     tracks = counts.get("tracks", {})
+    creation = counts[CREATION] if counts.get(CREATION, {}).get("items") else None
     licence = manifest["config"].get("licence", "")
     languages = counts.get("languages", ["en"])
     metadata = {
@@ -53,7 +56,7 @@ def write_card(manifest: Json, track: str) -> str:
             {"config_name": track, "default": True, "data_files": _files(track, counts)},
             *(
                 {"config_name": name, "data_files": _files(name, own)}
-                for name, own in tracks.items()
+                for name, own in (tracks | ({CREATION: creation} if creation else {})).items()
             ),
             *(
                 {"config_name": name, "data_files": [{"split": "train", "path": f"{name}.parquet"}]}
@@ -66,6 +69,7 @@ def write_card(manifest: Json, track: str) -> str:
         languages=[language_name(code) for code in languages],
         track=track,
         tracks=tracks,
+        creation=creation,
         tables=tables,
         licence=licence,
         repo=None,

@@ -5,6 +5,7 @@ from goldcall.runtime.task_tables import record_row
 from goldcall.schemas.config import Config
 from goldcall.schemas.creation import CREATION, CreationHarvest, CreationItem
 from goldcall.schemas.records import Json
+from goldcall.schemas.servers import Server
 from goldcall.stages.assemble.mix import tally
 
 
@@ -26,7 +27,6 @@ def creation_counts(creation: CreationHarvest) -> Json:
     own = {
         "items": len(items),
         "splits": dict(sorted(tally(item.split for item in items).items())),
-        "servers": [item.server for item in items],
         "tools": sum(len(item.interface) for item in items),
         "tests": len(tests),
         "kinds": tally(test.kind for test in tests),
@@ -35,6 +35,24 @@ def creation_counts(creation: CreationHarvest) -> Json:
         "tasks": sum(len(item.tasks) for item in items),
     }
     return {CREATION: own, "creation_rejects": len(creation.rejects)}
+
+
+def creation_sources(items: list[CreationItem], bundled: list[Server]) -> Json:
+    """The manifest's `servers` are routing's, and may hold none of these."""
+    licences = {server.name: server.options.licence for server in bundled}
+    sources = [
+        {
+            "name": item.server,
+            "item": item.id,
+            "builtin": item.builtin,
+            "licence": licences.get(item.server, ""),
+            "tools": len(item.interface),
+            "tests": len(item.tests),
+            "tasks": len(item.tasks),
+        }
+        for item in items
+    ]
+    return {"creation_servers": sources} if sources else {}
 
 
 def unfilled_creation(items: list[CreationItem], config: Config) -> dict[str, int]:

@@ -22,7 +22,7 @@ from goldcall.schemas.servers import Server
 from goldcall.stages.assemble import rows
 from goldcall.stages.assemble.bundle import write_servers
 from goldcall.stages.assemble.card import write_card
-from goldcall.stages.assemble.creation import creation_counts
+from goldcall.stages.assemble.creation import creation_counts, creation_sources
 from goldcall.stages.assemble.gate import check_quality
 from goldcall.stages.assemble.hardness import hardening, panel_of
 from goldcall.stages.assemble.mix import mix, tally
@@ -47,13 +47,15 @@ def draft_release(
     rows.write_creation_tables(folder, harvest.creation)
     if harvest.reviews:
         write_decisions(folder, harvest.reviews)
-    write_servers(folder / "servers", _to_bundle(harvest, servers))
+    bundled = _to_bundle(harvest, servers)
+    write_servers(folder / "servers", bundled)
     manifest = {
         "format_version": tables.FORMAT_VERSION,
         "version": DRAFT,
         "goldcall": package_version("goldcall"),
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
         **_describe(harvest, splits, task_counts(harvest.tracks, task_files), config),
+        **creation_sources(harvest.creation.items, bundled),
         "expectations_met": expectations,
     }
     return Release(folder, manifest | {"files": _checksums(folder)})

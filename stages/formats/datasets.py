@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from goldcall.runtime.creation_tables import holds_creation
 from goldcall.runtime.files import json_rows, parse_as, parse_json
 from goldcall.runtime.releases import TRACK, open_release, parquet_rows
 from goldcall.schemas.datasets import Dataset, StoredItem
@@ -28,6 +29,11 @@ def stream_dataset(path: Path) -> tuple[Dataset, Iterator[StoredItem]]:
         items = _items(release.item_files)
         facts = release.folder, release.manifest, release.tools, release.broken_files()
         return Dataset([next(items)], *facts), items
+    if path.is_file() and holds_creation(path):
+        raise InputError(
+            f"{path}: these are servers to make, which only `verify` and `eval` take. "
+            "Give another track's file, or the release folder."
+        )
     # One split of a release leaves its tools to the release.
     home, items = path.absolute().parent.parent, _items([path])
     is_split = path.parent.absolute().name == TRACK and (home / "manifest.json").is_file()

@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 
 from goldcall.runtime.releases import TRACK
 from goldcall.runtime.secrets import MASK
+from goldcall.schemas.creation import CREATION
 from goldcall.schemas.errors import ReleaseBlocked
 from goldcall.schemas.records import Json
 from goldcall.schemas.tables import TASK_TRACKS
@@ -31,9 +32,8 @@ def scan(files: Contents, allow: Sequence[str] = (), folders: Iterable[Path] = (
     places: dict[Leak, dict[str, None]] = {}
     seen: dict[str, list[Leak]] = {}
     # Items come first, since the report only repeats them.
-    for name in sorted(
-        files, key=lambda n: (not n.startswith((TRACK, *TASK_TRACKS)), ".parquet" not in n, n)
-    ):
+    tracks = (TRACK, *TASK_TRACKS, f"{CREATION}/")
+    for name in sorted(files, key=lambda n: (not n.startswith(tracks), ".parquet" not in n, n)):
         for place, text in _file_texts(name, read(files[name])):
             if text not in seen:
                 seen[text] = detector.leaks(text)
@@ -104,7 +104,7 @@ def _table_texts(name: str, data: bytes) -> Texts:
 
 
 def _row_name(name: str, number: int, row: Json) -> str:
-    if name.startswith(f"{TRACK}/"):
+    if name.startswith((f"{TRACK}/", f"{CREATION}/")):
         return f"item {row.get('id')} in {name}"
     if name.rpartition("/")[0] in TASK_TRACKS:
         return f"task {row.get('id')} in {name}"
@@ -114,7 +114,7 @@ def _row_name(name: str, number: int, row: Json) -> str:
         return f"item {row['item_id']} in {name}, row {number}"
     if name in ("rejects.parquet", "task_rejects.parquet") and row.get("id"):
         return f"reject {row.get('id')} in {name}"
-    label = row.get("id") or row.get("name")
+    label = row.get("id") or row.get("name") or row.get("server")
     return f"{name}, row {number}" + (f" ({label})" if label else "")
 
 

@@ -6,6 +6,7 @@ import yaml
 
 from goldcall.runtime.views import connect
 from goldcall.schemas.records import Json
+from goldcall.stages.report.creation_items import creation_records
 from goldcall.stages.report.figures import figures
 from goldcall.stages.report.page import PAGES, render_page
 from goldcall.stages.report.records import records
@@ -16,6 +17,7 @@ def write_report(folder: Path, manifest: Json) -> Path:
     terms = yaml.safe_load((PAGES / "release" / "terms.yaml").read_text("utf-8"))
     with connect(folder) as views:
         content: Json = figures(views) | {"tracks": task_records(views)}
+        content["creation"] = creation_records(views)
         linked = [example["id"] for pair in content["confusion"] for example in pair["examples"]]
         data = records(views, linked) | {"kinds": terms["kinds"], "totals": content["totals"]}
     page = render_page("release", content | {"manifest": manifest, "terms": terms, "data": data})
