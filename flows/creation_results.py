@@ -9,6 +9,7 @@ from goldcall.schemas.evaluation import Evaluation
 from goldcall.schemas.tables import EVALUATION_TABLES
 from goldcall.stages.diagnose import write_tables
 from goldcall.stages.diagnose.attempts import diagnose_attempts, tabulate
+from goldcall.stages.report.attempts import write_creation_report
 
 
 def conclude(
@@ -26,6 +27,7 @@ def conclude(
     none = {name: schema.empty_table() for name, schema in EVALUATION_TABLES.items()}
     own = Evaluation(**none, **figures, notes=[*notes, *caveats], folder=out)
     write_tables(own, out, ATTEMPT_TABLES)
+    write_creation_report(own, items, out, title)
     if not earlier:
         return own
     return replace(earlier, **figures, notes=list(dict.fromkeys([*earlier.notes, *own.notes])))

@@ -1,7 +1,5 @@
 """The Arrow schemas of an evaluation on the `creation` track."""
 
-from typing import Literal
-
 import pyarrow as pa
 
 from goldcall.schemas.records import Json
@@ -20,16 +18,13 @@ SCORES = (
     "real_task_success",
     "relative_success",
 )
-Standing = Literal[
-    "fell_at_L1",
-    "fell_at_L2",
-    "fell_at_L3",
-    "fell_at_L4",
-    "whole",
-    "whole_without_L4",
-    "unanswered",
-]
-"""Each attempt has one. `whole_without_L4` fell nowhere, and its L4 was not measured."""
+STANDINGS = {
+    **{f"fell_at_{level}": f"fell at {level}" for level in ("L1", "L2", "L3", "L4")},
+    "whole": "passed L1 to L4",
+    "whole_without_L4": "passed L1 to L3, L4 not measured",
+    "unanswered": "unanswered",
+}
+"""How an attempt can end: the metric that counts it, and its words."""
 RUN = ("maker", "setting", "method")
 """The columns that name a run."""
 
@@ -78,8 +73,13 @@ ATTEMPT_TABLES = {
 }
 
 
+def run_of(row: Json) -> tuple[str, str]:
+    """The maker, and its setting and method in words."""
+    return row["maker"], ", ".join(dict.fromkeys((row["setting"], row["method"])))
+
+
 def standing_of(attempt: Json) -> str:
-    """The `Standing` of a row of `attempts`."""
+    """Which of `STANDINGS` a row of `attempts` has."""
     if attempt["outcome"] == "unanswered":
         return "unanswered"
     if attempt["fell_at"]:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import goldcall
 from goldcall.cli import printing
+from goldcall.cli.creation_scores import attempt_verdicts, creation_lines
 from goldcall.cli.scores import show_evaluation
 from goldcall.cli.shared import (
     DONE,
@@ -36,19 +37,67 @@ def _add_shared(parser: argparse.ArgumentParser) -> None:
         help="settles what code cannot; give a second to see whether the ranking holds",
     )
     add_config(parser, "for its limits and prices (default: goldcall.yaml, if there)")
-    parser.add_argument("--json", action="store_true", help="print one JSON line per item or trial")
+    parser.add_argument(
+        "--json", action="store_true", help="print one JSON line per item, trial or attempt"
+    )
+
+
+def _add_creation(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("the creation track")
+    group.add_argument(
+        "--setting",
+        action="append",
+        default=[],
+        help="oracle (default: the interface is given) or cascaded (it is predicted first); "
+        "both, as in oracle,cascaded",
+    )
+    group.add_argument(
+        "--method",
+        action="append",
+        default=[],
+        help="direct (default) or agent (it runs and fixes its code); both, as in direct,agent",
+    )
+    group.add_argument(
+        "--fixes",
+        type=int,
+        default=3,
+        metavar="N",
+        help="rounds of the code agent's run-and-fix loop (default: 3)",
+    )
+    group.add_argument(
+        "--agent", metavar="MODEL", help="the fixed agent of L4 (default: the first model)"
+    )
+    group.add_argument(
+        "--candidate",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a ready server in place of a model: an mcp.json whose entries have the real "
+        "servers' names, or one .py file; repeat to compare",
+    )
+    group.add_argument(
+        "--only",
+        action="append",
+        default=[],
+        metavar="SERVER",
+        help="make only this server; several, as in git,time",
+    )
+
+
+def _listed(values: list[str]) -> list[str]:
+    return [name.strip() for value in values for name in value.split(",")]
 
 
 def add_eval_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("dataset", help="a release, `reference`, a Hub id, Parquet or JSONL")
     parser.add_argument(
-        "--model", action="append", required=True, help="such as openai/gpt-5; repeat to compare"
+        "--model", action="append", default=[], help="such as openai/gpt-5; repeat to compare"
     )
     parser.add_argument(
         "--track",
         action="append",
         default=[],
-        help="routing (default), steps, dialogue or all; several, as in steps,dialogue",
+        help="routing (default), steps, dialogue, creation or all; several, as in steps,dialogue",
     )
     parser.add_argument(
         "--trials", type=int, default=1, metavar="K", help="trials of each task, for pass^k"
@@ -73,6 +122,7 @@ def add_eval_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", metavar="DIR", default="out/eval", help="default: out/eval")
     add_batch(parser)
     _add_shared(parser)
+    _add_creation(parser)
 
 
 def add_score_arguments(parser: argparse.ArgumentParser) -> None:
@@ -93,6 +143,12 @@ def run_eval(arguments: argparse.Namespace) -> int:
         track=arguments.track,
         trials=arguments.trials,
         user=arguments.user,
+        setting=_listed(arguments.setting) or ["oracle"],
+        method=_listed(arguments.method) or ["direct"],
+        fixes=arguments.fixes,
+        agent=arguments.agent,
+        candidate=arguments.candidate,
+        only=_listed(arguments.only),
         mount=arguments.mount or "oracle",
         distractors=arguments.distractors,
         through_prompt=arguments.through_prompt,
@@ -138,9 +194,10 @@ def _show(evaluation: Evaluation, *, as_json: bool) -> int:
         run = {"model": row["model"], "mount": row["mount"]} if several else {}
         print(json.dumps({"id": row["id"], "verdict": verdict, "errors": row["errors"], **run}))
     outcomes = set(rows["outcome"].unique().to_pylist())
-    for outcome, line in trial_verdicts(evaluation):
+    for outcome, line in (*trial_verdicts(evaluation), *attempt_verdicts(evaluation)):
         outcomes.add(outcome)
         if as_json:
             print(json.dumps(line))
-    show_evaluation(evaluation, sys.stderr if as_json else None, list(task_lines(evaluation)))
+    lines = [*task_lines(evaluation), *creation_lines(evaluation)]
+    show_evaluation(evaluation, sys.stderr if as_json else None, lines)
     return FOUND_FAILURES if outcomes and outcomes <= {"unanswered", "void"} else DONE

@@ -160,12 +160,12 @@ def _lines(evaluation: Evaluation) -> Iterator[str]:
 
 
 def show_evaluation(
-    evaluation: Evaluation, file: TextIO | None = None, on_tasks: Sequence[str] = ()
+    evaluation: Evaluation, file: TextIO | None = None, on_other_tracks: Sequence[str] = ()
 ) -> None:
     from rich.cells import chop_cells
 
-    on_items = _lines(evaluation) if evaluation.results or not on_tasks else ()
-    lines = [line.rstrip() for line in (*on_items, *on_tasks)]
+    on_items = _lines(evaluation) if evaluation.results or not on_other_tracks else ()
+    lines = [line.rstrip() for line in (*on_items, *on_other_tracks)]
     for note in evaluation.notes:
         wrapped = textwrap.wrap(
             f"Note: {note}", WIDTH, subsequent_indent="  ", break_on_hyphens=False

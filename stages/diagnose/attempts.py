@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from math import isnan
 from statistics import fmean
-from typing import get_args
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +15,7 @@ from goldcall.schemas.attempt_tables import (
     CREATION_METRICS,
     RUN,
     SCORES,
-    Standing,
+    STANDINGS,
     standing_of,
 )
 from goldcall.schemas.creation import Attempt, CreationItem
@@ -64,8 +63,8 @@ def _cells(attempts: list[Json]) -> Iterator[Json]:
     scored = [each for each in attempts if each["outcome"] == "scored"]
     for metric in (*SCORES, *AMOUNTS):
         yield from _mean(metric, scored)
-    counts = Counter(map(standing_of, attempts), scored=len(scored))
-    for name in ("scored", *get_args(Standing)):
+    counts = Counter(map(standing_of, attempts)) + Counter(scored=len(scored))
+    for name in ("scored", *STANDINGS):
         yield {"metric": name, "value": counts[name], "n": len(attempts)}
 
 
