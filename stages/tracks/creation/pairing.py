@@ -13,6 +13,7 @@ from typing import Any
 from goldcall.schemas.records import Json
 from goldcall.schemas.servers import Tool
 from goldcall.stages.tracks.creation.pairing_evidence import (
+    MAX_ARGUMENTS,
     MAX_TEXT,
     MAX_TOOLS,
     Argument,
@@ -22,8 +23,8 @@ from goldcall.stages.tracks.creation.pairing_evidence import (
 from goldcall.stages.tracks.creation.pairing_forms import MAX_DEPTH, Form, Forms
 
 UNTYPED_CREDIT = 0.5
-MAX_PLACES = 5_000
-"""Values compared in one pair of tools. Two schemas that both recur can meet in many ways."""
+MAX_COMPARED = 50_000
+"""Values and arguments in one pair of tools. Two schemas that both recur can meet in many ways."""
 MAX_BY_MEANING = 2_000
 """Renamed made arguments, over all tools, after which only equal names pair."""
 MAX_SHOWN = 80
@@ -71,8 +72,10 @@ def pair(true: list[Tool], made: list[Tool]) -> Pairing:
             tally.renames.append(f"{tool.name} -> {_shown(other.name)}")
         routes[tool.name] = other.name, _Comparison(tool, other, tally).route()
     extra = [made[j] for j in set(range(len(made))) - set(pairs.values())]
-    for tool in extra:
-        tally.arguments += _count(tool) if len(extra) <= MAX_TOOLS else len(tool.parameters)
+    # Of a flood of extra tools, the nested arguments are not read.
+    tally.arguments += sum(
+        _count(t) if len(extra) <= MAX_TOOLS else len(t.parameters) for t in extra
+    )
     tool_f1 = _f1(len(pairs), len(true) + len(made))
     return Pairing(tool_f1, _f1(tally.credit, tally.arguments), tally.faults, tally.renames, routes)
 
@@ -134,14 +137,18 @@ class _Comparison:
 
     def route(self) -> _Route:
         root = self._route(self._true.root, self._made.root, self._tools[0].name)
+        before = self._tally.arguments
         while self._waiting:
+            if len(self._routes) + self._tally.arguments - before > MAX_COMPARED:
+                self._tally.faults.append(
+                    f"{self._tools[0].name}: the schema is too large to compare"
+                )
+                break
             self._compare(*self._waiting.popleft())
         return root
 
     def _route(self, true: Form, made: Form, place: str) -> _Route:
         if (true, made) not in self._routes:
-            if len(self._routes) >= MAX_PLACES:
-                return _Route()
             self._routes[true, made] = _Route()
             self._waiting.append((true, made, place))
         return self._routes[true, made]
@@ -161,18 +168,18 @@ class _Comparison:
         elif made.members or made.others is False or made is self._made.root:
             self._compare_members(true, made, place, route)
         else:
-            inside = (self._true.count(self._true.of(each)) for each in true.members.values())
-            self._tally.arguments += len(true.members) + sum(inside)
+            self._tally.arguments += self._true.count(Form(members=true.members))
 
     def _compare_members(self, true: Form, made: Form, place: str, route: _Route) -> None:
         tally = self._tally
         wanted = _arguments(true, self._true, self._tools[0])
         given = _arguments(made, self._made, self._tools[1])
         pairs = pair_arguments(wanted, given, by_meaning=tally.by_meaning < MAX_BY_MEANING)
-        tally.by_meaning += len(made.members.keys() - true.members.keys())
+        if lacking := len(true.members.keys() - made.members.keys()):
+            tally.by_meaning += min(len(given), lacking + MAX_ARGUMENTS)
         tally.arguments += len(wanted) + len(given)
         for i, argument in sorted(enumerate(wanted), key=lambda each: each[1].name):
-            path = f"{place}.{argument.name}"
+            path = f"{place}.{argument.name}"[:MAX_TEXT]
             if i not in pairs:
                 tally.arguments += self._true.count(argument.form)
                 tally.faults.append(f"{path}: no argument takes this")
@@ -183,9 +190,8 @@ class _Comparison:
             self._credit(argument, other, path)
             route.members[argument.name] = other.name, self._route(argument.form, other.form, path)
         extra = [given[j] for j in set(range(len(given))) - set(pairs.values())]
-        tally.arguments += self._made.count(
-            Form(members={a.name: made.members[a.name] for a in extra})
-        ) - len(extra)
+        unpaired = Form(members={each.name: made.members[each.name] for each in extra})
+        tally.arguments += self._made.count(unpaired) - len(extra)
         if needless := sorted(each.name for each in extra if each.required):
             names = ", ".join(map(_shown, needless[:5])) + ", ..." * (len(needless) > 5)
             tally.faults.append(f"{place}: requires {names}, which the true tool does not take")

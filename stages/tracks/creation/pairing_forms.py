@@ -1,6 +1,6 @@
 """What a schema takes, read as a graph, so that a `$ref` that recurs or fans out costs nothing."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
@@ -15,7 +15,8 @@ MAX_DEPTH = 100
 MAX_SEARCHES = 20
 """References by anchor or address: each may cost a search of the whole schema."""
 MAX_BRANCHES = 32
-MAX_MERGED = 500
+MAX_WORK = 100_000
+"""Schemas read, and members and choices merged, after which the rest is taken to be untyped."""
 _TYPE_OF = {bool: "boolean", int: "integer", float: "number", str: "string", list: "array"}
 
 
@@ -43,6 +44,10 @@ class Form:
 ANYTHING = Form()
 
 
+class _Join(dict[str, Any]):
+    """An `anyOf` or `allOf` of what several branches say of one member."""
+
+
 class Forms:
     """Those of one tool. Of a schema past the limits, only the top level's types are read."""
 
@@ -50,12 +55,17 @@ class Forms:
         schema = modern(tool.input_schema if _is_modest(tool.input_schema) else _outline(tool))
         self._targets = schema.get("$defs", {})
         self._known: dict[int, tuple[Json, Form]] = {}
+        self._joins: dict[tuple[str, frozenset[int]], Json] = {}
+        self._work = 0
         self.root = self.of(schema)
 
     def of(self, node: Any, depth: int = 0) -> Form:
         if not isinstance(node, dict) or depth > MAX_DEPTH:
             return ANYTHING
         if id(node) not in self._known:
+            if self._work > MAX_WORK:
+                return ANYTHING
+            self._work += 1
             # This stands in where a schema is one of its own branches. The node keeps its id alive.
             self._known[id(node)] = node, ANYTHING
             self._known[id(node)] = node, self._read(node, depth + 1)
@@ -66,9 +76,53 @@ class Forms:
             return [self.of(each, depth) for each in branches[:MAX_BRANCHES]]
 
         target = [self._targets[node["$ref"].rpartition("/")[2]]] if "$ref" in node else []
-        parts = [_own(node), *read([*target, *node.get("allOf", [])])]
-        parts += [_either(read(node[key])) for key in ("anyOf", "oneOf") if key in node]
-        return _both(parts)
+        elements = self._joined("anyOf", [*node.get("prefixItems", ()), node.get("items") or None])
+        parts = [_own(node, elements), *read([*target, *node.get("allOf", [])])]
+        parts += [self._either(read(node[key])) for key in ("anyOf", "oneOf") if key in node]
+        return self._merged("allOf", [each for each in parts if vars(each) != vars(ANYTHING)])
+
+    def _either(self, branches: list[Form]) -> Form:
+        forms = [each for each in branches if each.types != frozenset({"null"})]
+        return self._merged("anyOf", forms or branches)
+
+    def _merged(self, keyword: str, branches: list[Form]) -> Form:
+        forms = list(dict.fromkeys(branches))
+        if len(forms) <= 1:
+            return forms[0] if forms else ANYTHING
+        self._work += sum(len(f.members) + len(f.required) + len(f.choices or ()) for f in forms)
+        if self._work > MAX_WORK:
+            return ANYTHING
+        objects = list({id(each.members): each.members for each in forms if each.members}.values())
+        # One object stays the same object, which is how a recurring one is known again.
+        members = objects[0] if len(objects) == 1 else {}
+        if len(objects) > 1:
+            for name in dict.fromkeys(name for each in objects for name in each):
+                members[name] = self._joined(keyword, (each.get(name) for each in objects))
+        needs = [each.required for each in forms if each.types is None or "object" in each.types]
+        allowed, needed = (_common, _union) if keyword == "allOf" else (_union, _common)
+        return Form(
+            types=allowed([each.types for each in forms]),
+            choices=allowed([each.choices for each in forms]),
+            description=next((each.description for each in forms if each.description), ""),
+            default=next((each.default for each in forms if each.default), None),
+            members=members,
+            required=needed(needs) or frozenset(),
+            elements=self._joined(keyword, (each.elements for each in forms)),
+            others=self._joined(keyword, (each.others for each in forms)),
+        )
+
+    def _joined(self, keyword: str, schemas: Iterable[Any]) -> Any:
+        """The same schemas give the same node, or a union that recurs would never end."""
+        given = [each for each in schemas if each is not None]
+        nested = (
+            each[keyword] if isinstance(each, _Join) and keyword in each else [each]
+            for each in given
+        )
+        parts = {id(part): part for each in nested for part in each}
+        if len(parts) <= 1:
+            return next(iter(parts.values()), None)
+        key = keyword, frozenset(parts)
+        return self._joins.setdefault(key, _Join({keyword: list(parts.values())}))
 
     def count(self, form: Form) -> int:
         """The arguments inside it at any depth. An object that is used twice counts once."""
@@ -81,8 +135,6 @@ class Forms:
                 objects.add(id(each.members))
                 total += len(each.members)
                 inner += each.members.values()
-            if total > MAX_VALUES:
-                break
             fresh = [new for new in dict.fromkeys(map(self.of, inner)) if new not in seen]
             seen.update(fresh)
             waiting += fresh
@@ -126,7 +178,7 @@ def _outline(tool: Tool) -> Json:
     return {"properties": members, "required": tool.required}
 
 
-def _own(node: Json) -> Form:
+def _own(node: Json, elements: Any) -> Form:
     values = [node["const"]] if "const" in node else node.get("enum")
     types = json_types({"type": node.get("type")})
     if not types and values:
@@ -140,7 +192,7 @@ def _own(node: Json) -> Form:
         default=_text(node["default"]) if node.get("default") is not None else None,
         members=node.get("properties", {}),
         required=frozenset(node.get("required", ())),
-        elements=_joined("anyOf", [*node.get("prefixItems", ()), node.get("items") or None]),
+        elements=elements,
         others=node.get("additionalProperties"),
     )
 
@@ -149,67 +201,10 @@ def _text(value: Any) -> str:
     return to_json(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
-def _both(forms: list[Form]) -> Form:
-    if len(forms) == 1:
-        return forms[0]
-    types = [each.types for each in forms if each.types is not None]
-    choices = [each.choices for each in forms if each.choices is not None]
-    needs = [each.required for each in forms if each.required]
-    return _merged(
-        "allOf",
-        forms,
-        frozenset.intersection(*types) if types else None,
-        frozenset.intersection(*choices) if choices else None,
-        needs[0] if len(needs) == 1 else frozenset().union(*needs),
-    )
+def _union(sets: Sequence[frozenset[str] | None]) -> frozenset[str] | None:
+    return None if None in sets else frozenset[str]().union(*filter(None, sets))
 
 
-def _either(branches: list[Form]) -> Form:
-    forms = [each for each in dict.fromkeys(branches) if each.types != {"null"}]
-    if len(forms) <= 1:
-        return (forms or branches)[0]
-    needs = [each.required for each in forms if each.types is None or "object" in each.types]
-    return _merged(
-        "anyOf",
-        forms,
-        _union([each.types for each in forms]),
-        _union([each.choices for each in forms]),
-        frozenset.intersection(*needs) if needs else frozenset(),
-    )
-
-
-def _union(sets: list[frozenset[str] | None]) -> frozenset[str] | None:
-    return None if None in sets else frozenset().union(*filter(None, sets))
-
-
-def _merged(
-    keyword: str,
-    forms: list[Form],
-    types: frozenset[str] | None,
-    choices: frozenset[str] | None,
-    required: frozenset[str],
-) -> Form:
-    objects = [each.members for each in forms if each.members]
-    # One object stays the same object, which is how a recurring one is known again.
-    members = objects[0] if len(objects) == 1 else {}
-    if len(objects) > 1:
-        names = dict.fromkeys(name for each in objects for name in islice(each, MAX_MERGED))
-        members = {
-            name: _joined(keyword, (each.get(name) for each in objects))
-            for name in islice(names, MAX_MERGED)
-        }
-    return Form(
-        types=types,
-        choices=choices,
-        description=next((each.description for each in forms if each.description), ""),
-        default=next((each.default for each in forms if each.default), None),
-        members=members,
-        required=required,
-        elements=_joined(keyword, (each.elements for each in forms)),
-        others=_joined(keyword, (each.others for each in forms)),
-    )
-
-
-def _joined(keyword: str, schemas: Iterable[Any]) -> Any:
-    given = list({id(each): each for each in schemas if each is not None}.values())
-    return {keyword: given} if len(given) > 1 else next(iter(given), None)
+def _common(sets: Sequence[frozenset[str] | None]) -> frozenset[str] | None:
+    given = [each for each in sets if each is not None]
+    return frozenset.intersection(*given) if given else None
