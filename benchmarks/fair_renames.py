@@ -6,7 +6,7 @@ Each of TOOLS is a crawl, a release or a file of tool lists. Together they hold 
 fair_renames.yaml: data/reference, and crawls of finance-calc, todo-txt, char-index and regex from
 data/catalogues/wide. Tools and arguments are shuffled, so order is no help.
 
-fair_renames_unseen.yaml, for --renames, has other servers, and played no part in the tuning.
+fair_renames_reworded.yaml, for --renames, has other servers, and tools that are described anew.
 """
 
 import argparse
@@ -119,13 +119,13 @@ def sibling_tools(servers: Servers, renames: Json) -> Outcomes:
             yield f"{missing.name} -> {given.get(missing.name)}", missing.name not in given
 
 
-def unrelated_arguments(servers: Servers) -> Outcomes:
-    """An optional argument gives way to a stranger with the same type and default."""
+def unrelated_arguments(servers: Servers, *kept: str) -> Outcomes:
+    """An optional argument gives way to a stranger of the same type, with the `kept` keywords."""
     for tool in itertools.chain(*servers.values()):
         for name in (name for name in tool.parameters if name not in tool.required):
             rest = dict(tool.parameters)
             own = rest.pop(name)
-            own = {key: own[key] for key in ("type", "anyOf", "items", "default") if key in own}
+            own = {key: own[key] for key in ("type", "anyOf", "items", *kept) if key in own}
             kind = own.get("anyOf", [own])[0].get("type", "").replace("integer", "number")
             for stranger in STRANGERS.get(kind, ()):
                 schema = tool.input_schema | {"properties": rest | {stranger: own}}
@@ -153,6 +153,7 @@ def main() -> None:
     measures["tools left alone, against another server"] = unrelated_tools(servers)
     measures["missing tools left alone, beside an extra sibling"] = sibling_tools(servers, renames)
     measures["optional arguments left alone, beside a stranger"] = unrelated_arguments(servers)
+    measures["the same, where it has their default"] = unrelated_arguments(servers, "default")
     for title, measure in measures.items():
         outcomes = list(measure)
         right = sum(is_right for _, is_right in outcomes)

@@ -21,6 +21,7 @@ from goldcall.stages.tracks.creation.pairing_words import (
     is_negated,
     is_of_time,
     leaning,
+    share_said,
 )
 
 MIN_COSINE = 0.3
@@ -175,17 +176,19 @@ def _argument_scores(true: list[Argument], made: list[Argument]) -> Scores:
     texts = [[f"{_words(a.name)} {a.description}".strip() for a in each] for each in (true, made)]
     cosines = np.array([_cosines(*names), _cosines(*texts)])
     synonyms = _table(names[0], names[1], are_synonyms)
-    true_words, made_words = ([Counter(w.split()) for w in each] for each in names)
+    plain = [[_words(text) for text in each] for each in texts]
+    said = _table(names[0], plain[1], share_said) + _table(names[1], plain[0], share_said).T
     of_time = any(map(is_of_time, names[0] + names[1]))
     ends = _table(names[0], names[1], partial(leaning, of_time=of_time))
     same_type = table(lambda a, b: a.form.kinds == b.form.kinds)
     telling = table(_share_telling_values)
     scores = (
         np.maximum(cosines.mean(axis=0), 0.8 * synonyms)
-        + 0.4 * _table(true_words, made_words, _overlap)
-        + 0.3 * (same_type + telling + ends)
+        + 0.25 * np.maximum(said, synonyms)
+        + 0.6 * same_type
+        + 0.3 * (telling + ends)
         + 0.2 * _table(names[0], names[1], lambda a, b: is_negated(a) == is_negated(b))
-        + 0.1 * table(lambda a, b: a.required == b.required)
+        + 0.3 * table(lambda a, b: a.required == b.required)
         + 0.1 * table(lambda a, b: a.form.default == b.form.default)
         + 0.1 * table(lambda a, b: len(a.form.members) == len(b.form.members))
         + 0.1 * table(lambda a, b: a.position == b.position)

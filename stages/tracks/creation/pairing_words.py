@@ -6,9 +6,9 @@ def _sets(*groups: str) -> tuple[frozenset[str], ...]:
 
 
 _FIRST, _LAST, _LEAST, _MOST, _NEGATIVE, _TIME = _sets(
-    "source src from origin base start starting begin beginning since old original previous prev "
+    "source src from origin base baseline start starting begin beginning since old original previous prev "
     "initial first head open opening left input sender",
-    "target destination dest dst to end ending stop until till finish new final last tail close "
+    "target destination dest dst to end ending stop until till finish new current final last tail close "
     "closing right output recipient replacement insertion",
     "min minimum lower lowest low least",
     "max maximum upper highest high most",
@@ -62,6 +62,17 @@ def is_negated(words: str) -> bool:
 
 def are_synonyms(first: str, second: str) -> bool:
     return any(first in group and second in group for group in _SYNONYMS)
+
+
+def share_said(words: str, text: str) -> float:
+    """How much of a name is in a text, where "lon" is as good as "longitude"."""
+    own, others = words.split(), text.split()
+    said = sum(any(_abbreviates(*sorted((a, b), key=len)) for b in others) for a in own)
+    return said / max(len(own), 1)
+
+
+def _abbreviates(short: str, long: str) -> bool:
+    return short == long or (len(short) >= 3 and long.startswith(short))
 
 
 def action(words: str) -> int | None:

@@ -100,6 +100,7 @@ def test_a_real_server_is_found_under_fair_names_in_any_order(server, described)
         ("min_price max_price", "price_from price_to"),
         ("max_input max_output", "input_limit output_limit"),
         ("contains not_contains", "with_commit without_commit"),
+        ("lon lat", "longitude latitude"),
         ("text substring", "haystack needle"),
     ],
 )

@@ -1,4 +1,4 @@
-# Model-written, and not looked at while the pairing was tuned. The servers are those of the tool
+# Model-written, in the form of fair_renames.yaml, and harder. The servers are those of the tool
 # lists that real_tool_lists.py takes. Each tool is described anew, as a maker of it would.
 Azure MCP:
   run-azure-code: {name: execute_script, description: Execute a JavaScript snippet against the cloud SDK., arguments: {reasoning: rationale, code: script, tenantId: directory_id, subscriptionId: subscription}}
