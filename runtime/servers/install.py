@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock
 from uv import find_uv_bin
 
-from goldcall.runtime.folders import cache_folder
+from goldcall.runtime.folders import DATA, cache_folder
 from goldcall.runtime.lifeline import Lifeline
 from goldcall.schemas.errors import InfrastructureFailure
 from goldcall.schemas.records import digest
@@ -17,6 +17,8 @@ from goldcall.schemas.servers import Server
 
 LOCK_FILES = ("requirements.txt", "package.json", "package-lock.json")
 INSTALL_SECONDS = 900
+MADE_LIBRARIES = DATA / "creation"
+"""One environment serves every program that a model makes."""
 # The sandbox cannot write bytecode. A package may hold files that do not compile.
 _COMPILE = "import compileall, re; compileall.compile_dir('lib', quiet=2, rx=re.compile('/tests/'))"
 
@@ -45,11 +47,12 @@ def install(server: Server, lifeline: Lifeline) -> Path:
         raise InfrastructureFailure(f"goldcall.install holds none of {', '.join(LOCK_FILES)}")
     # A virtual environment breaks with the interpreter that it was made from.
     key = digest([file.read_text() for file in locks], sys.base_prefix)[:12]
-    target = cache_folder("servers") / f"{server.slug}-{key}"
+    name = "made" if locks[0].parent == MADE_LIBRARIES else server.slug
+    target = cache_folder("servers") / f"{name}-{key}"
     with FileLock(f"{target}.lock"):
         if (target / "installed").exists():
             return target
-        print(f"Installing server {server.slug} (once)", file=sys.stderr)
+        print(f"Installing server {name} (once)", file=sys.stderr)
         shutil.rmtree(target, ignore_errors=True)
         target.mkdir()
         if locks[0].name == "requirements.txt":

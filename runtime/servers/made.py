@@ -9,10 +9,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from goldcall.runtime.files import sha256_of
-from goldcall.runtime.folders import DATA
 from goldcall.runtime.ledger import Ledger
 from goldcall.runtime.lifeline import Lifeline
 from goldcall.runtime.servers.entries import expand
+from goldcall.runtime.servers.install import MADE_LIBRARIES
 from goldcall.runtime.servers.pool import Servers
 from goldcall.runtime.servers.replay import Past, Played, replay
 from goldcall.runtime.servers.variables import literal
@@ -23,7 +23,6 @@ from goldcall.schemas.records import Json, digest
 from goldcall.schemas.servers import Result, Sandbox, Server, ServerEntry, ServerOptions, World
 from goldcall.schemas.tasks import Change
 
-LIBRARIES = DATA / "creation"
 CAPS = Sandbox(memory_mb=1024, cpu_seconds=120)
 BROKE = "Error: the server crashed or hung."
 SOURCE_SUFFIXES = (".py", ".js", ".mjs", ".cjs")
@@ -40,7 +39,7 @@ def made_server(real: Server, program: Path, *, frozen: bool) -> Server:
     program = program.absolute()
     options = ServerOptions(
         **_seed_of(real, frozen=frozen),
-        install=str(LIBRARIES),
+        install=str(MADE_LIBRARIES),
         sandbox=CAPS.model_copy(update={"read": [literal(str(program))]}),
     )
     entry = ServerEntry(
