@@ -6,10 +6,10 @@ def _sets(*groups: str) -> tuple[frozenset[str], ...]:
 
 
 _FIRST, _LAST, _LEAST, _MOST, _NEGATIVE, _TIME = _sets(
-    "source src from origin base baseline start starting begin beginning since old original previous prev "
-    "initial first head open opening left input sender",
-    "target destination dest dst to end ending stop until till finish new current final last tail close "
-    "closing right output recipient replacement insertion",
+    "source src from origin base baseline start starting begin beginning since old original "
+    "previous prev initial first head open opening left input sender",
+    "target destination dest dst to end ending stop until till finish new current final last "
+    "tail close closing right output recipient replacement insertion",
     "min minimum lower lowest low least",
     "max maximum upper highest high most",
     "not no non without exclude excluded excluding skip ignore omit except lacking",
