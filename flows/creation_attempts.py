@@ -165,7 +165,7 @@ class _Attempt:
             checked = await run_tests(item, [shown[id_] for id_ in wanted], pairing, made)
         return [
             *levels.listing_faults(item, listing),
-            *pair(given, listing.tools).faults,
+            *(await asyncio.to_thread(pair, given, listing.tools)).faults,
             *(
                 f"Wanted {told(wanted[each.test_id], reasons=False)}. "
                 f"Got {told(each.steps[-1:]) or 'nothing'}: {each.detail}"

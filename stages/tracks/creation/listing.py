@@ -7,11 +7,11 @@ from goldcall.runtime.prompts import shorten
 from goldcall.runtime.schema_check import schema_fault
 from goldcall.runtime.servers.pool import Servers
 from goldcall.schemas.errors import InfrastructureFailure
-from goldcall.schemas.records import Json, Record
+from goldcall.schemas.records import Json, Record, to_json
 from goldcall.schemas.servers import Tool, World
 from goldcall.stages.tracks.creation.running import told_of
 
-MAX_TOOLS = 500
+MAX_TOOLS, MAX_CHARACTERS = 500, 1_000_000
 _NAME = re.compile(r"[A-Za-z0-9_.-]{1,128}")
 
 
@@ -30,8 +30,9 @@ async def listing_of(servers: Servers, name: str, world: World) -> Listing:
                 listed = await session.list_tools()
         except InfrastructureFailure as error:
             return Listing(failure=told_of(error))
-        if len(listed) > MAX_TOOLS:
-            return Listing(failure=f"it lists more than {MAX_TOOLS} tools")
+        if len(listed) > MAX_TOOLS or len(to_json(listed)) > MAX_CHARACTERS:
+            most = f"{MAX_TOOLS} tools, or {MAX_CHARACTERS:,} characters"
+            return Listing(failure=f"its tool list has more than {most}")
         tools = {
             each["name"]: Tool(
                 server=name,
