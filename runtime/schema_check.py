@@ -33,7 +33,7 @@ def _with_patterns(kind: type[Validator]) -> Any:
 def schema_fault(schema: Json) -> str:
     """Why its own draft refuses a schema. Patterns are JavaScript's, and are not read."""
     try:
-        kind = validators.validator_for(schema, Draft202012Validator)
+        kind: Any = validators.validator_for(schema, Draft202012Validator)
         kind.check_schema(schema, format_checker=None)
     except SchemaError as error:
         return error.message

@@ -24,9 +24,9 @@ def differs(earlier_config: Json, config: Config, *keys: str) -> bool:
         given = settings.get(key, defaults[key])
         if key == "tracks":
             return [given[track] for track in TASK_TRACKS]
-        # An older release knows fewer tracks, roles and limits.
         if key not in _TASKS_ONLY:
-            return defaults[key] | given if key == "tracks" else given
+            return given
+        # An older release knows fewer roles and limits.
         return defaults[key] | given | ({} if "tracks" in keys else {_TASKS_ONLY[key]: None})
 
     now = config.model_dump(mode="json")

@@ -66,7 +66,7 @@ class Derivation:
             await self._record_tests(examples)
             await together([self._write_tasks(), self._write_requirement([])])
             if self.judge:
-                await self._be_judged(self.judge)
+                self._drop_objected(await self._ruling(self.judge))
         except Unfit as unfit:
             self._reject("item", unfit.stage, unfit.fault, [])
             return None
@@ -187,16 +187,20 @@ class Derivation:
             mistakes = [f"It uses barred words: {', '.join(found)}."]
         raise Unfit("write", Reason.NAMES_TOOL, f"the requirement names {', '.join(found)}")
 
-    async def _be_judged(self, judge: str) -> None:
+    async def _ruling(self, judge: str) -> Fairness:
+        """The first that finds nothing false in the requirement."""
         for rewrites in range(REWRITES + 1):
             ruling = await self.desk.ask("judge", judge, "judge_creation", Fairness, self.item)
             if not ruling:
                 raise Unfit("judge", Reason.NEEDS_REVIEW, "the judge gave no usable ruling")
             if not ruling.false_statements:
-                break
-            if rewrites == REWRITES:
-                raise Unfit("judge", Reason.CONTENT, " ".join(ruling.false_statements))
-            await self._write_requirement(ruling.false_statements)
+                return ruling
+            mistakes = ruling.false_statements
+            if rewrites < REWRITES:
+                await self._write_requirement(mistakes)
+        raise Unfit("judge", Reason.CONTENT, " ".join(mistakes))
+
+    def _drop_objected(self, ruling: Fairness) -> None:
         item, gone = self.item, set()
         unfair = {each.number: each.reason for each in ruling.unfair_tests}
         for number, test in enumerate(item.held_out, 1):
