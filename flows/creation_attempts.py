@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import sys
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager
 from dataclasses import dataclass, field
@@ -30,7 +31,7 @@ from goldcall.stages.tracks.creation.errands import try_errand
 from goldcall.stages.tracks.creation.listing import Listing, listing_of
 from goldcall.stages.tracks.creation.making import Maker
 from goldcall.stages.tracks.creation.pairing import pair
-from goldcall.stages.tracks.creation.unit_tests import carried, run_tests
+from goldcall.stages.tracks.creation.unit_tests import as_example, run_tests
 from goldcall.stages.tracks.creation.writing import told
 from goldcall.stages.tracks.tasks.episode import Episodes
 
@@ -157,13 +158,18 @@ class _Attempt:
         """All that a code agent is told. No held-out test runs, and no true name is in it."""
         item = self.original.item
         shown = {test.id: test for test in item.tests if test.shown}
-        async with self._opened(self._server_of(code), "") as (made, listing):
+        server = self._server_of(code)
+
+        def placeless(text: str) -> str:
+            return text.replace(f"{server.folder}/", "").replace(f"{sys.base_prefix}/", "python/")
+
+        async with self._opened(server, "") as (made, listing):
             if listing.failure:
-                return [listing.failure]
+                return [placeless(listing.failure)]
             pairing = await asyncio.to_thread(pair, item.interface, listing.tools)
-            wanted = {id_: s for id_, test in shown.items() if (s := carried(test, pairing))}
+            wanted = {id_: s for id_, test in shown.items() if (s := as_example(test, pairing))}
             checked = await run_tests(item, [shown[id_] for id_ in wanted], pairing, made)
-        return [
+        faults = [
             *levels.listing_faults(item, listing),
             *(await asyncio.to_thread(pair, given, listing.tools)).faults,
             *(
@@ -173,6 +179,7 @@ class _Attempt:
                 if not each.passed
             ),
         ]
+        return list(map(placeless, faults))
 
     async def _on_made(self, server: Server, version: str, listing: Listing) -> list[ErrandTrial]:
         if not listing.tools:

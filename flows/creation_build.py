@@ -75,7 +75,8 @@ async def build_creation(
         done = set() if tries_again else refused
         parts = [CreationHarvest(rejects=[r for r in earlier.rejects if r.server in done])]
         done |= {name for name in homes if item_id(name) in shop.config.exclude}
-        names = list(released)
+        # One that an outage cut short keeps its place.
+        names = [*released, *(r.server for r in earlier.rejects if r.is_parked)]
         while names := names or work.next_names(parts, done):
             done |= set(names)
             parts += await together(
@@ -136,7 +137,10 @@ class _Work:
         except Parked as parked:
             reasons = {Waiting: Reason.WAITING, BudgetSpent: Reason.BUDGET}
             reason = reasons.get(type(parked), Reason.INFRASTRUCTURE)
-            return CreationHarvest(rejects=rejected("derive", reason, str(parked)))
+            rejects = rejected("derive", reason, str(parked))
+            if released and reason is not Reason.WAITING:
+                shop.say(f"the creation item of {name} is retired until a build can derive it")
+            return CreationHarvest(rejects=rejects)
         for item in made.items:
             shop.say(f"creation, {name}: {len(item.tests)} tests and {len(item.tasks)} tasks")
         for reject in (reject for reject in made.rejects if reject.what == "item"):

@@ -11,7 +11,7 @@ import sqlite3
 import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -25,6 +25,7 @@ from goldcall.runtime.servers.workspace import (
     file_state,
     is_database,
     is_repository,
+    open_database,
 )
 from goldcall.schemas.records import storable, to_json
 from goldcall.schemas.tasks import Change
@@ -106,7 +107,7 @@ def _column(info: tuple[Any, ...]) -> str:
 
 
 def _database_facts(place: str, path: Path, hide: Hide = str) -> Iterator[str]:
-    with closing(sqlite3.connect(path, timeout=1)) as database:
+    with open_database(path) as database:
         database.text_factory = lambda raw: raw.decode(errors="replace")
         listed = "SELECT type, name, sql FROM sqlite_master WHERE name NOT LIKE 'sqlite_%'"
         for kind, name, definition in database.execute(listed).fetchall():

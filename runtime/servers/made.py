@@ -96,6 +96,8 @@ def code_digest(server: Server) -> str:
 class MadeServers(Servers):
     """A crash or a hang is the server's own doing: its agent is told, and the trial goes on."""
 
+    is_under_test = True
+
     async def play(
         self,
         past: Past,

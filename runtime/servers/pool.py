@@ -41,6 +41,9 @@ class Attempt(Record):
 
 
 class Servers:
+    is_under_test = False
+    """Whether a server that does not start is to be scored for it, and is no outage."""
+
     def __init__(
         self, servers: list[Server], limits: Limits, ledger: Ledger, lifeline: Lifeline
     ) -> None:

@@ -5,6 +5,7 @@ import os
 import shutil
 import sqlite3
 import subprocess
+import time
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
@@ -20,7 +21,7 @@ MAX_SEED_BYTES = 512 * 2**20
 MAX_SEED_FILES = 50_000
 MAX_PARSED_BYTES = 16 * 2**20
 FILE_AGE_SECONDS = 86_400
-GIT_SECONDS = 20
+GIT_SECONDS, DATABASE_SECONDS = 20, 120
 # Reads rewrite .git/index, and commit hashes hold the time, so git is asked what it means.
 GIT_STATE = (
     ("ls-files", "--stage"),
@@ -76,6 +77,14 @@ def is_database(path: Path) -> bool:
         return file.read(16) == b"SQLite format 3\0"
 
 
+def open_database(path: Path) -> closing[sqlite3.Connection]:
+    """A server wrote it, and a computed column can be made to take any time or memory."""
+    database, deadline = sqlite3.connect(path, timeout=1), time.monotonic() + DATABASE_SECONDS
+    database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, 4 * MAX_PARSED_BYTES)
+    database.set_progress_handler(lambda: time.monotonic() > deadline, 10_000)
+    return closing(database)
+
+
 def _thin(path: Path) -> None:
     with closing(sqlite3.connect(path, isolation_level=None)) as database:
         tables = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
@@ -89,6 +98,10 @@ def contents(workspace: Path) -> Iterator[tuple[str, Path]]:
     """Each folder, file and link, by its relative path. A `.git` folder is not entered."""
     size = count = 0
     for folder, folders, files in os.walk(workspace):
+        for side in (Path(folder, name) for name in files if name.endswith(DATABASE_SIDE_FILES)):
+            # SQLite would wait on a pipe for ever.
+            if side.is_symlink() or not side.is_file():
+                raise OSError(0, "a database's side file is no plain file")
         kept = [name for name in (*folders, *files) if not name.endswith(DATABASE_SIDE_FILES)]
         folders[:] = [name for name in folders if name != ".git"]
         for path in (Path(folder, name) for name in kept):
@@ -133,7 +146,7 @@ def file_state(path: Path) -> str:
     if not path.is_file():
         return "folder" if path.is_dir() else "special"
     if is_database(path):
-        with suppress(sqlite3.Error), closing(sqlite3.connect(path, timeout=1)) as database:
+        with suppress(sqlite3.Error), open_database(path) as database:
             return digest(list(database.iterdump()))
     if path.suffix == ".jsonl" and path.stat().st_size <= MAX_PARSED_BYTES:
         # A store that is rewritten with the same records has not changed.

@@ -1,4 +1,5 @@
 import json
+import os
 import random
 import sqlite3
 import subprocess
@@ -170,3 +171,11 @@ def test_a_secret_is_hidden_before_it_is_tidied_escaped_or_cut(tmp_path, secret)
     facts = " ".join(workspace_facts("s", tmp_path, Secrets([secret]).hide, confined=False))
     assert facts.count("[secret]") == 4
     assert not any(part in facts for part in ("line one", "word-1234", "kkkk"))
+
+
+def test_a_pipe_beside_a_database_is_refused_and_not_waited_on(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "a.db")) as database:
+        database.execute("CREATE TABLE t (n)")
+    os.mkfifo(tmp_path / "a.db-journal")
+    with pytest.raises(OSError, match="side file"):
+        workspace_facts("s", tmp_path, confined=False)

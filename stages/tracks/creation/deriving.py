@@ -60,6 +60,8 @@ class Derivation:
                 detail = f"it has more than {MAX_TOOLS} tools, too many to write in one reply"
                 raise Unfit("plan", Reason.NOT_RUNNABLE, detail)
             listing = await listing_of(self.servers, self.item.server, self.item.world)
+            if listing.failure:
+                raise Unfit("plan", Reason.NOT_RUNNABLE, listing.failure)
             if "same_name" in listing.lapses:
                 raise Unfit("plan", Reason.AMBIGUOUS, listing.lapses["same_name"])
             self._update(lapses=sorted(listing.lapses))

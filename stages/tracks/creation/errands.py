@@ -1,6 +1,7 @@
 """Level 4: a fixed agent answers the item's questions, with one server or the other."""
 
 from goldcall.schemas.creation import CreationItem, Errand, ErrandTrial
+from goldcall.schemas.errors import ContextOverflow
 from goldcall.schemas.tasks import Task, Trajectory
 from goldcall.stages.tracks.tasks.episode import Episodes
 from goldcall.stages.tracks.tasks.values import gives_answer, holds
@@ -22,7 +23,12 @@ async def try_errand(
         cell=0,
         steps=[],
     )
-    trajectory = await episodes.play(task, Trajectory(task_id=errand.id, model=agent), tools)
+    trajectory = Trajectory(task_id=errand.id, model=agent)
+    try:
+        trajectory = await episodes.play(task, trajectory, tools)
+    except ContextOverflow as overflow:
+        # A server that says more than its agent can read has failed it, and will every time.
+        trajectory = trajectory.model_copy(update={"detail": str(overflow)})
     said = trajectory.moves[-1].text if trajectory.ending == "finished" else ""
     # A strong agent can work some answers out alone, which says nothing of the server.
     is_served = any(not a.failed and holds(a.result, errand.answer) for a in trajectory.acts)

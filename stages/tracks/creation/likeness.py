@@ -4,20 +4,29 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from decimal import Context, Decimal
+from typing import Any, Self
 
 from goldcall.runtime.files import within_limits
 from goldcall.runtime.models.embeddings import embed
 from goldcall.runtime.prompts import shorten
 from goldcall.runtime.servers.observers import name_words
 from goldcall.schemas.records import Json, to_json
-from goldcall.stages.checks.arguments import is_number
 from goldcall.stages.checks.results import is_empty, parsed
 
 DIGITS = 9
 """Two ways to work out one number agree to about so many."""
-_NUMBER = r"(?:(?<![\w.])-)?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?"
-_TOKEN = re.compile(rf"({_NUMBER})(?![^\W_])|[^\W_]+")
+REMARKS = ("message", "note", "summary")
+_NUMBER = r"(?:(?<![\w.])-)?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?(?:e[+-]?\d{1,3}(?!\w))?"
+_TOKEN = re.compile(
+    r"\d{4}-\d\d-\d\d|\d\d?:\d\d(?::\d\d)?|\b(?=\d*[a-f])[0-9a-f]{7,}\b"
+    rf"|({_NUMBER})|[^\W\d_][^\W_]*"
+    # The sign of a line in a diff, and an operator that stands alone.
+    r"|^[+-](?![+-])(?! \S)|(?<= )[-+*/=<>^](?= )",
+)
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?", re.ASCII)
+_NOTHING = frozenset(re.findall(r"\w+", "0 empty found items matches no none nothing results"))
+_ABSENT: tuple[object, ...] = (None, "", [], {})
 Path = tuple[str, ...]
 
 
@@ -30,19 +39,14 @@ def value_in(text: str) -> Any:
     return value if within_limits(value) else text
 
 
-def _figure(number: float | str) -> str:
-    text = str(number).replace(",", "")
-    if re.fullmatch(r"-?\d+(\.0*)?", text):
-        whole = text.partition(".")[0]
-        return "-" * bool(whole[0] == "-" and whole.strip("-0")) + (whole.lstrip("-0") or "0")
-    rounded = float(f"{float(text):.{DIGITS}g}")
-    return str(int(rounded)) if math.isfinite(rounded) and rounded.is_integer() else str(rounded)
+def _plain(key: str) -> str:
+    return name_words(key) or key
 
 
 def _leaves(value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
     if isinstance(value, dict) and value:
         for key, each in value.items():
-            yield from _leaves(each, (*path, name_words(key) or key))
+            yield from _leaves(each, (*path, _plain(key)))
     elif isinstance(value, list) and value:
         for each in value:
             yield from _leaves(each, path)
@@ -51,106 +55,140 @@ def _leaves(value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
 
 
 def _said(leaf: Any) -> str:
-    return leaf if isinstance(leaf, str) else _figure(leaf) if is_number(leaf) else to_json(leaf)
+    text = leaf if isinstance(leaf, str) else to_json(leaf)
+    return text.lower() if text in ("True", "False") else text
 
 
-def tokens(value: Any, *, keys: bool = False) -> set[str]:
-    """Words in lower case, and numbers by their value."""
-    texts = [
-        text
-        for path, leaf in _leaves(value)
-        for text in (*(path if keys else ()), *([] if leaf in (None, [], {}) else [_said(leaf)]))
-    ]
-    found = (match for text in texts for match in _TOKEN.finditer(text))
-    return {_figure(match[1]) if match[1] else match[0].lower() for match in found}
+def _token(match: re.Match[str]) -> str:
+    if not match[1]:
+        return _said(match[0])
+    text = match[1].replace(",", "")
+    digits = len(text) if text.lstrip("-").isdigit() else DIGITS
+    context = Context(prec=digits)
+    return f"{context.create_decimal(text).normalize(context) or Decimal(0):f}"
 
 
-def frame_of(results: Iterable[str]) -> set[str] | None:
-    """The words that all of a tool's results share. None where it has shown only one."""
-    distinct = [tokens(value_in(text)) for text in set(results) if not is_empty(text)]
-    return set.intersection(*distinct) if len(distinct) > 1 else None
+def _lines(value: Any) -> list[list[str]]:
+    """Words as they are written, and numbers by their value."""
+    text = "\n".join(_said(leaf) for _, leaf in _leaves(value) if leaf not in _ABSENT)
+    return [list(map(_token, _TOKEN.finditer(line))) for line in text.split("\n")]
+
+
+def _words(value: Any) -> set[str]:
+    return {token.lower() for line in _lines(value) for token in line}
+
+
+def _finds_nothing(text: str) -> bool:
+    return is_empty(text) and bool(re.search(r"[\w\[{]|^\s*$", text))
+
+
+@dataclass(frozen=True)
+class Habits:
+    """What one tool's results have in common. A single result shows nothing of that."""
+
+    varies: bool
+    frame: frozenset[str]
+    """The words that are in all of them."""
+    telling: frozenset[str]
+    """The words that are in some, and so say something."""
+    fixed: frozenset[str]
+    """The keys that always have one value."""
+
+    @classmethod
+    def of(cls, results: Iterable[str]) -> Self:
+        values = [value_in(text) for text in set(results) if not _finds_nothing(text)]
+        words = list(map(_words, values))
+        frame = set.intersection(*words) if values[1:] else set()
+        seen: dict[str, set[str]] = {}
+        for path, leaf in (each for value in values for each in _leaves(value)):
+            for key in path:
+                seen.setdefault(key, set()).add(to_json(leaf))
+        fixed = (key for key, found in seen.items() if len(found) == 1 and values[1:])
+        telling = set[str]().union(*words) - frame
+        return cls(bool(values[1:]), frozenset(frame), frozenset(telling), frozenset(fixed))
 
 
 @dataclass(frozen=True)
 class Comparison:
     arguments: Json
-    real_frame: set[str] | None
-    made_frame: set[str] | None
+    real: Habits
+    made: Habits
 
     def difference(self, real: str, made: str) -> str:
         """Empty where the made result says what the real one does."""
         wanted, given = value_in(real), value_in(made)
         if to_json(wanted) == to_json(given):
             return ""
-        if is_empty(real):
-            return "" if is_empty(made) else "it should find nothing"
+        if _finds_nothing(real):
+            said = _words(given) - _words(self.arguments) - _words(wanted) - self._idle
+            is_none = _finds_nothing(made) or (said <= _NOTHING and bool(said or given != made))
+            return "" if is_none else "it should find nothing"
         if isinstance(wanted, str) and "\n" not in wanted and self._is_bare(wanted):
-            shown = given.values() if isinstance(given, dict) else [given]
-            is_there = any(_same(wanted, each) for each in shown)
-            return "" if is_there else f"it should give {shorten(wanted, 200)!r}"
+            if isinstance(given, dict):
+                own = [value for key, value in given.items() if key not in self.arguments]
+                given = own[0] if len(own) == 1 else given
+            return "" if _same(wanted, given) else f"it should give {shorten(wanted, 200)!r}"
         if isinstance(wanted, list) and isinstance(given, dict | str):
             given = _list_in(given, wanted) or given
         if type(wanted) is type(given) and not isinstance(wanted, str):
             return self._between(wanted, given, "the result")
         return self._in_words(wanted, given)
 
+    @property
+    def _idle(self) -> frozenset[str]:
+        """Either tool's own wording. What tells the real one's results apart is never that."""
+        return self.real.frame | (self.made.frame - self.real.telling)
+
     def _is_bare(self, text: str) -> bool:
         """A value with no words of the tool's own around it, so that each character counts."""
-        if self.real_frame is None:
+        if not self.real.varies:
             return " " not in text
-        return not self.real_frame or (" " not in text and tokens(text) <= tokens(self.arguments))
+        return not self.real.frame or (" " not in text and _words(text) <= _words(self.arguments))
 
     def _in_words(self, wanted: Any, given: Any) -> str:
-        if missing := tokens(wanted) - (self.real_frame or set()) - tokens(given, keys=True):
+        def telling(value: Any, idle: Iterable[str]) -> list[list[str]]:
+            skipped = set(idle)
+            lines = ([t for t in line if t.lower() not in skipped] for line in _lines(value))
+            return [line for line in lines if line]
+
+        labels = {word for path, _ in _leaves(wanted) for key in path for word in key.split()}
+        echoes = (_words(self.arguments) | labels) - _words(wanted)
+        first, second = telling(wanted, self._idle), telling(given, self._idle | echoes)
+        real, made = ([token for line in lines for token in line] for lines in (first, second))
+        if real == made or sorted(first) == sorted(second):
+            return ""
+        if missing := set(real) - set(made):
             return f"it lacks {_some(missing)}"
-        known = tokens(wanted, keys=True) | tokens(self.arguments)
-        # A tool that says one thing where the real one says several has no words of its own.
-        own = self.real_frame if self.made_frame is None else self.made_frame
-        if own is not None and (extra := tokens(given) - own - known):
+        if extra := set(made) - set(real):
             return f"it should not hold {_some(extra)}"
-        return ""
+        return "its values stand in another order, or not as often"
 
     def _between(self, wanted: Any, given: Any, place: str) -> str:
         if isinstance(wanted, dict) and isinstance(given, dict):
             return self._between_records(wanted, given, place)
         if isinstance(wanted, list) and isinstance(given, list):
             return self._between_lists(wanted, given, place)
-        if _same(wanted, given) or (wanted in (None, [], {}, "") and given in (None, [], {}, "")):
+        if _same(wanted, given) or (wanted in _ABSENT and given in _ABSENT):
             return ""
         return f"{place} should be {shorten(to_json(wanted), 200)}"
 
     def _between_records(self, wanted: Json, given: Json, place: str) -> str:
-        def plain(key: str) -> str:
-            return name_words(key) or key
-
-        names = {plain(key): key for key in given} | {key: key for key in given}
-        pairs = {key: names.get(key, names.get(plain(key))) for key in wanted}
-        spare = {key: value for key, value in given.items() if key not in pairs.values()}
-        idle = (self.real_frame or set()) | tokens(self.arguments)
+        names = {_plain(key): key for key in given} | {key: key for key in given}
+        pairs = {key: names.get(key, names.get(_plain(key))) for key in wanted}
+        spare = [value for key, value in given.items() if key not in pairs.values()]
         for key, value in wanted.items():
             if (name := pairs[key]) is not None:
+                fault = self._between(value, given[name], repr(key))
                 # A sentence for people may be worded in any way that keeps its values.
-                is_remark = key in ("message", "note", "summary") and isinstance(value, str)
-                if is_remark and tokens(value) - idle <= tokens(given, keys=True):
-                    continue
-                if fault := self._between(value, given[name], repr(key)):
+                is_remark = key in REMARKS and isinstance(value, str)
+                if fault and not (is_remark and not self._in_words(value, given[name])):
                     return fault
-            elif renamed := [k for k, v in spare.items() if not self._between(value, v, "")]:
-                del spare[renamed[0]]
-            elif not self._may_go(value, spare):
+            elif found := [n for n, each in enumerate(spare) if not self._between(value, each, "")]:
+                # Renamed keys keep their order, or two values could change places unseen.
+                spare = spare[found[0] + 1 :]
+            elif value not in _ABSENT and _plain(key) not in self.real.fixed:
                 return f"{place} lacks {key!r}: {shorten(to_json(value), 200)}"
         return ""
-
-    def _may_go(self, value: Any, spare: Json) -> bool:
-        """It never varies, only repeats an argument, or stands elsewhere in the record."""
-        sent = [leaf for _, leaf in _leaves(self.arguments)]
-        elsewhere = [leaf for _, leaf in _leaves(spare)]
-        return all(
-            leaf in (None, [], {}, "")
-            or any(_same(leaf, each) for each in (*sent, *elsewhere))
-            or bool(tokens(leaf) and tokens(leaf) <= (self.real_frame or set()))
-            for _, leaf in _leaves(value)
-        )
 
     def _between_lists(self, wanted: list[Any], given: list[Any], place: str) -> str:
         if len(wanted) != len(given):
@@ -177,9 +215,8 @@ def _list_in(given: Json | str, wanted: list[Any]) -> list[Any]:
 
 def _same(first: Any, second: Any) -> bool:
     texts = [_said(first), _said(second)]
-    if all(re.fullmatch(r"-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?", text) for text in texts):
-        if all(text.lstrip("-").isdigit() for text in texts):
-            return texts[0] == texts[1]
+    are_whole = all(text.lstrip("-").isdigit() for text in texts)
+    if all(map(_PLAIN_NUMBER.fullmatch, texts)) and not are_whole:
         return math.isclose(*map(float, texts), rel_tol=10.0 ** (1 - DIGITS))
     return texts[0] == texts[1]
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from textwrap import dedent
 
 from goldcall.runtime.agent import Turn, run_agent
 from goldcall.runtime.models.client import Models
@@ -16,13 +17,13 @@ from goldcall.schemas.servers import Tool
 from goldcall.stages.checks.judge import tool_card
 from goldcall.stages.tracks.creation.listing import MAX_TOOLS
 from goldcall.stages.tracks.creation.pairing import pair
-from goldcall.stages.tracks.creation.unit_tests import carried
+from goldcall.stages.tracks.creation.unit_tests import as_example
 from goldcall.stages.tracks.creation.writing import told
 
 FAULTS_TOLD = 12
 NO_CODE = "The reply holds no program."
-# A fence ends only at the start of a line, since a program may hold one in a string.
-_FENCED = re.compile(r"^[ \t]*(`{3,})[ \t]*(\w*)[^\n]*\n(.*?)(?:^\1[ \t\r]*$|\Z)", re.S | re.M)
+# A fence ends only as far in as it began, since a program may hold one in a string.
+_FENCED = re.compile(r"^([ \t]*+`{3,}+)[ \t]*+(\w*+)[^\n]*\n(.*?)(?:^\1[ \t\r]*$|\Z)", re.S | re.M)
 
 Tester = Callable[[str, list[Tool]], Awaitable[list[str]]]
 """Runs a program on the shown tests, against the interface that it was given, for its faults."""
@@ -39,7 +40,7 @@ class PlannedInterface(Record):
 
 
 def code_in(text: str) -> str:
-    blocks = [(language.lower(), code) for _, language, code in _FENCED.findall(text)]
+    blocks = [(language.lower(), dedent(code)) for _, language, code in _FENCED.findall(text)]
     python = [code for language, code in blocks if language in ("", "py", "python", "python3")]
     is_bare = not blocks and re.search(r"(?m)^(import|from) \w", text)
     return storable(max(python, key=len, default=text if is_bare else ""))
@@ -85,7 +86,7 @@ class Maker:
     async def write(self, interface: list[Tool], test: Tester, most_fixes: int) -> None:
         """With no fixes it is the direct method, whose reply is also a code agent's first."""
         pairing = pair(self.item.interface, interface)
-        examples = (carried(each, pairing) for each in self.item.tests if each.shown)
+        examples = (as_example(each, pairing) for each in self.item.tests if each.shown)
         messages = render(
             "make_server",
             item=self.item,

@@ -59,6 +59,10 @@ class Pairing:
         name, route = self._routes[tool]
         return name, _carried(arguments, route)
 
+    def covers(self, tool: str, arguments: Json) -> bool:
+        """Whether the tool and each of these arguments have a counterpart."""
+        return tool in self._routes and _is_covered(arguments, self._routes[tool][1], top=True)
+
 
 def pair(true: list[Tool], made: list[Tool]) -> Pairing:
     pairs, tally, routes = pair_tools(true, made), _Tally(), {}
@@ -113,6 +117,17 @@ def _carried(value: Any, route: _Route | None) -> Any:
             taken.add(name)
         carried[name] = _carried(member, inner)
     return carried
+
+
+def _is_covered(value: Any, route: _Route | None, *, top: bool = False) -> bool:
+    if route is None or not isinstance(value, list | dict):
+        return True
+    if isinstance(value, list):
+        return all(_is_covered(each, route.elements or route) for each in value)
+    if not (top or route.members):
+        return True  # Its keys are the caller's data.
+    members = route.members
+    return all(key in members and _is_covered(v, members[key][1]) for key, v in value.items())
 
 
 @dataclass

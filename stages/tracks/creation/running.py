@@ -51,12 +51,12 @@ async def run_scripts(
     """`reads` names the tools that only read. A process goes on while it has done no more."""
     bare = [[Exchange(tool=s.tool, arguments=s.arguments) for s in script] for script in scripts]
     question = {"scripts": bare, "world": world, "reads": sorted(reads), "trial": trial}
-    work = partial(_run_all, servers.runners[name], bare, world, reads, servers.hang_seconds)
+    work = partial(_run_all, servers, servers.runners[name], bare, world, reads)
     return (await servers.once(name, question, Runs, work)).each
 
 
 async def _run_all(
-    runner: Runner, scripts: list[Script], world: World, reads: Collection[str], patience: float
+    servers: Servers, runner: Runner, scripts: list[Script], world: World, reads: Collection[str]
 ) -> Runs:
     runs, hangs = list[Ran](), Counter[str]()
     session: Session | None = None
@@ -85,8 +85,10 @@ async def _run_all(
                     done.append(step.model_copy(update=seen))
                     real_clock |= result.real_clock
             except InfrastructureFailure as error:
+                if session is None and not servers.is_under_test:
+                    raise
                 failure = told_of(error)
-                hangs[script[len(done)].tool] += time.monotonic() - began >= patience
+                hangs[script[len(done)].tool] += time.monotonic() - began >= servers.hang_seconds
             if failure or any(s.writes or not (s.refused or s.tool in reads) for s in done):
                 session = None
             runs.append(Ran(steps=done, failure=failure, real_clock=real_clock))

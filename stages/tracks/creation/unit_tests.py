@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from goldcall.runtime.prompts import shorten
 from goldcall.runtime.servers.pool import Servers
 from goldcall.schemas.creation import Checked, CreationItem, Exchange, UnitTest
-from goldcall.stages.tracks.creation.likeness import Comparison, frame_of, softly
+from goldcall.stages.tracks.creation.likeness import Comparison, Habits, softly
 from goldcall.stages.tracks.creation.pairing import Pairing
 from goldcall.stages.tracks.creation.running import Ran, Script, run_scripts
 
@@ -22,13 +22,19 @@ def carried(test: UnitTest, pairing: Pairing) -> Script | None:
     return steps
 
 
-def _frames(steps: Iterable[Exchange]) -> dict[str, set[str] | None]:
+def as_example(test: UnitTest, pairing: Pairing) -> Script | None:
+    """For a maker's eyes. An argument with no counterpart would go under its true name."""
+    is_whole = all(pairing.covers(step.tool, step.arguments) for step in test.steps)
+    return carried(test, pairing) if is_whole else None
+
+
+def _habits(steps: Iterable[Exchange]) -> dict[str, Habits]:
     """By tool, of those that have answered at all."""
     results = defaultdict(list)
     for step in steps:
         if not step.refused:
             results[step.tool].append(step.result)
-    return {tool: frame_of(texts) for tool, texts in results.items()}
+    return {tool: Habits.of(texts) for tool, texts in results.items()}
 
 
 async def run_tests(
@@ -38,7 +44,7 @@ async def run_tests(
     renamed = (pairing.carry(tool.name, {}) for tool in item.interface if tool.read_only)
     reads = {call[0] for call in renamed if call}
     runs = await run_scripts(made, item.server, list(scripts.values()), item.world, reads)
-    ruling = Ruling(item, runs)
+    ruling = Ruling(item, [test for test in tests if test.id in scripts], runs)
     by_id = dict(zip(scripts, runs, strict=True))
     return [
         ruling.on(test, by_id.get(test.id, Ran(steps=[], failure=NO_COUNTERPART))) for test in tests
@@ -46,9 +52,10 @@ async def run_tests(
 
 
 class Ruling:
-    def __init__(self, item: CreationItem, runs: list[Ran]) -> None:
-        self._real = _frames(step for test in item.tests for step in test.steps)
-        self._made = _frames(step for ran in runs for step in ran.steps)
+    def __init__(self, item: CreationItem, sent: list[UnitTest], runs: list[Ran]) -> None:
+        self._must_answer = {s.tool for test in sent for s in test.steps if not s.refused}
+        self._real = _habits(step for test in item.tests for step in test.steps)
+        self._made = _habits(step for ran in runs for step in ran.steps)
         self._has_files = bool(item.seed)
 
     def on(self, test: UnitTest, ran: Ran) -> Checked:
@@ -79,7 +86,7 @@ class Ruling:
             if made.writes and not real.writes:
                 return "it was refused, but changed the files"
             # Or a server that does nothing but fail would pass every negative test.
-            always = real.tool in self._real and made.tool not in self._made
+            always = real.tool in self._must_answer and made.tool not in self._made
             return "the tool refuses every call" if always else ""
         if made.refused:
             return f"it was refused: {shorten(made.result, 300)}"

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from goldcall.schemas.servers import Tool
 from goldcall.stages.tracks.creation.leaks import barred_names, leaked
-from goldcall.stages.tracks.creation.likeness import Comparison, frame_of, softly
+from goldcall.stages.tracks.creation.likeness import Comparison, Habits, softly
 from goldcall.stages.tracks.creation.making import code_in
 
 QUICK = settings(max_examples=150, derandomize=True, deadline=None)
@@ -21,8 +21,8 @@ VALUES = st.recursive(
 
 
 def difference(real, made, arguments=None, others=(), made_others=()):
-    frames = frame_of([real, *others]), frame_of([made, *made_others])
-    return Comparison(arguments or {}, *frames).difference(real, made)
+    habits = Habits.of([real, *others]), Habits.of([made, *made_others])
+    return Comparison(arguments or {}, *habits).difference(real, made)
 
 
 @pytest.mark.parametrize(
@@ -36,6 +36,11 @@ def difference(real, made, arguments=None, others=(), made_others=()):
         ('[{"id": 1}, {"id": 2}]', '{"result": [{"id": 1}, {"id": 2}]}'),
         ("[2, 7, 8]", "2\n7\n8"),
         ("No matches found", "[]"),
+        ("[]", "No items."),
+        ("[]", "0 results"),
+        ("true", "True"),
+        ("Value: 1e-05", "Value: 0.00001"),
+        ("Size: 7.5KB of 1,000", "Size: 7.50 KB of 1000"),
         ("-1", '{"index": -1}'),
         ("[FILE] a.md\n[DIR] notes", "[DIR] notes\n[FILE] a.md"),
     ],
@@ -62,6 +67,17 @@ def test_another_layout_passes(real, made):
         ("[]", '[{"id": 1}]'),
         ("[FILE] a.md\n[DIR] notes", "[DIR] notes"),
         ('{"total": 12.5}', "ok"),
+        ("Date: 2026-03-04", "Date: 2026-04-03"),
+        ("Alice owes 10, Bob owes 20", "Alice owes 20, Bob owes 10"),
+        ("-old\n+new", "+old\n-new"),
+        ("x + 1", "x - 1"),
+        ("HELLO WORLD", "hello world"),
+        ('{"min": 1, "max": 9}', '{"minimum": 9, "maximum": 1}'),
+        ('{"result": 5}', "{}"),
+        ("5", '{"result": 6, "a": 5}'),
+        ("---", ""),
+        ("[]", "ok"),
+        ("[]", "3"),
     ],
 )
 def test_another_value_fails(real, made):
@@ -75,6 +91,20 @@ def test_a_tools_own_words_may_differ_but_not_what_it_found():
     # A constant that holds every answer has no frame to hide them in.
     everything = "Commits:\nfix tax\nadd refunds"
     assert difference(real, everything, {}, others, [everything])
+
+
+@pytest.mark.parametrize("form", ['{{"message": "It is {}prime"}}', "It is {}prime: 7"])
+def test_a_constant_does_not_pass_for_both_yes_and_no(form):
+    yes, no = form.format(""), form.format("not ")
+    assert difference(yes, no, {}, [no], [no.replace("It", "That")])
+
+
+def test_a_result_that_equals_an_argument_is_still_needed():
+    assert difference('{"result": 5}', '{"value": 999}', {"a": 5, "b": 0}, ['{"result": 7}'])
+
+
+def test_a_key_that_never_varies_may_go():
+    assert not difference('{"ok": true, "n": 5}', '{"n": 5}', {}, ['{"ok": true, "n": 7}'])
 
 
 def test_a_result_made_of_its_arguments_must_be_exact():
@@ -132,6 +162,7 @@ def test_names_are_found_in_any_spelling(text, found):
         ("```Python\r\nx = 1\r\n```\r\n", "x = 1\r\n"),
         ("```py\ntext = '''\n  ```diff\n'''\n```", "text = '''\n  ```diff\n'''\n"),
         ("```python\nx = (", "x = ("),
+        ("1. So:\n  ```python\n  import a\n  ```\nDone", "import a\n"),
         ("import os\n", "import os\n"),
         ("I cannot help.", ""),
     ],
