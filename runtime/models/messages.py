@@ -7,7 +7,7 @@ from pydantic import Field
 from goldcall.schemas.config import Price
 from goldcall.schemas.records import Json, Record
 
-Role = Literal["writer", "generator", "judge", "panel", "eval", "user"]
+Role = Literal["writer", "generator", "judge", "panel", "eval", "user", "maker"]
 
 
 class Question(Record):

@@ -25,6 +25,9 @@ from goldcall.schemas.tasks import Change
 
 CAPS = Sandbox(memory_mb=1024, cpu_seconds=120)
 BROKE = "Error: the server crashed or hung."
+GIT_IDENTITY = [
+    f"GIT_{who}_{what}" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")
+]
 SOURCE_SUFFIXES = (".py", ".js", ".mjs", ".cjs")
 
 
@@ -42,11 +45,13 @@ def made_server(real: Server, program: Path, *, frozen: bool) -> Server:
         install=str(MADE_LIBRARIES),
         sandbox=CAPS.model_copy(update={"read": [literal(str(program))]}),
     )
+    # git makes no commit without one, and a maker is not told of the real server's set-up.
+    identity = {k: v for k, v in real.entry.env.items() if k in GIT_IDENTITY and "${" not in v}
     entry = ServerEntry(
         command="${install}/bin/python",
         args=["-P", literal(str(program)), "${workspace}"],
-        # Or the order of a set would differ from run to run.
-        env={"PYTHONHASHSEED": "0"},
+        # Without a fixed seed, the order of a set would differ from run to run.
+        env={"PYTHONHASHSEED": "0"} | identity,
         goldcall=options,
     )
     return Server(name=real.name, entry=entry, folder=program.parent)

@@ -59,7 +59,7 @@ class Maker:
 
     def _question(self, messages: list[Json], shape: Json | None = None) -> Question:
         return Question(
-            role="eval", model=self.model, messages=messages, shape=shape, temperature=0, long=True
+            role="maker", model=self.model, messages=messages, shape=shape, temperature=0, long=True
         )
 
     async def predict(self) -> list[Tool]:
