@@ -3,7 +3,10 @@ model: anthropic/claude
 batch: true
 families_apart: true
 items: 330
-tracks: {steps: 66, dialogue: 32}
+tracks:
+  steps: 66
+  dialogue: 32
+  creation: [time, git, sqlite, filesystem, memory, finance-calc, todo-txt, char-index, regex]
 languages: [en, zh]
 time_share: 0.3
 pair_share: 0.5
