@@ -21,7 +21,7 @@ from goldcall.runtime.servers.transports import open_transport
 from goldcall.runtime.servers.watch import Watch
 from goldcall.schemas.errors import InfrastructureFailure
 from goldcall.schemas.records import Json, storable
-from goldcall.schemas.servers import Transport
+from goldcall.schemas.servers import VIRTUAL_ROOT, Transport
 
 MAX_RESULT_CHARACTERS = 200_000
 MAX_TOOLS = 10_000
@@ -162,6 +162,8 @@ class Session:
 
     def outward(self, text: str) -> str:
         virtual = text.replace(self.launch.variables["workspace"], self.launch.server.root)
+        # A path that climbs out of the workspace shows the folder above it.
+        virtual = virtual.replace(str(self.launch.folder), VIRTUAL_ROOT)
         if install := self.launch.variables.get("install"):
             virtual = virtual.replace(install, "/install")
         return storable(self.launch.secrets.hide(virtual))

@@ -137,3 +137,10 @@ async def test_a_write_that_cannot_be_undone_is_never_retried(tmp_path):
             with pytest.raises(InfrastructureFailure):
                 await texts(workshop, call("die/third"))
     assert log.read_text() == "called\n"
+
+
+async def test_a_path_above_the_workspace_shows_no_scratch_folder(catalogue, with_node):
+    shop = catalogue[0]
+    outside = call("filesystem/read_text_file", path="/workspace/filesystem/../outside.txt")
+    (result,) = (await shop.servers.run([outside], shop.world)).results
+    assert "/workspace/outside.txt not in /workspace/filesystem" in result.text
