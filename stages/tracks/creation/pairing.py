@@ -180,6 +180,8 @@ class _Comparison:
         first = self._objects.setdefault((id(true.members), id(made.members)), route)
         if first is not route:
             route.members = first.members
+        elif not (true.members or true.others is False or true is self._true.root):
+            return  # The true schema leaves the members unsaid, so only the tests can fault them.
         elif made.members or made.others is False or made is self._made.root:
             self._compare_members(true, made, place, route)
         else:

@@ -259,3 +259,27 @@ def test_a_made_name_stays_short_plain_text():
     (fault,) = paired(record(), record(**{"\x1b[2J\n" + "x" * 9999: TEXT})).faults
     assert fault.isprintable()
     assert len(fault) < 200
+
+
+def test_to_spell_out_what_the_true_schema_leaves_free_is_no_fault():
+    def cutter(entry):
+        schema = {"type": "object", "properties": {"ranges": {"type": "array", "items": entry}}}
+        return [Tool(server="s", name="cut", input_schema=schema)]
+
+    spelled = {
+        "type": "object",
+        "properties": {"start": {"type": "integer"}},
+        "required": ["start"],
+    }
+    pairing = pair(cutter({"type": "object", "additionalProperties": True}), cutter(spelled))
+    assert (pairing.faults, pairing.schema_f1) == ([], 1)
+
+
+def test_a_call_is_covered_only_if_each_argument_has_a_counterpart():
+    def order(*names):
+        schema = {"type": "object", "properties": {name: {"type": "string"} for name in names}}
+        return [Tool(server="s", name="order", input_schema=schema)]
+
+    pairing = pair(order("size", "flavour"), order("size"))
+    assert pairing.covers("order", {"size": "S"})
+    assert not pairing.covers("order", {"size": "S", "flavour": "mint"})
