@@ -3,8 +3,18 @@
 from goldcall.schemas.creation import CreationItem, Errand, ErrandTrial
 from goldcall.schemas.errors import ContextOverflow
 from goldcall.schemas.tasks import Task, Trajectory
+from goldcall.stages.tracks.creation.likeness import Comparison, Habits
 from goldcall.stages.tracks.tasks.episode import Episodes
-from goldcall.stages.tracks.tasks.values import gives_answer, holds
+from goldcall.stages.tracks.tasks.values import gives_answer, holds, undressed
+
+
+def _serves(result: str, errand: Errand) -> bool:
+    """A strong agent can work some answers out alone, which says nothing of the server."""
+    comparison = Comparison({}, Habits.of([]), Habits.of([]))
+    reads = (step.result for step in errand.steps if not step.writes)
+    return holds(result, undressed(errand.answer)) or any(
+        not comparison.difference(real, result) for real in reads
+    )
 
 
 async def try_errand(
@@ -30,8 +40,7 @@ async def try_errand(
         # A server that says more than its agent can read has failed it, and will every time.
         trajectory = trajectory.model_copy(update={"detail": str(overflow)})
     said = trajectory.moves[-1].text if trajectory.ending == "finished" else ""
-    # A strong agent can work some answers out alone, which says nothing of the server.
-    is_served = any(not a.failed and holds(a.result, errand.answer) for a in trajectory.acts)
+    is_served = any(not act.failed and _serves(act.result, errand) for act in trajectory.acts)
     return ErrandTrial(
         task_id=errand.id,
         on="made" if made else "real",

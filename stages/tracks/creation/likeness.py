@@ -19,7 +19,7 @@ DIGITS = 9
 REMARKS = ("message", "note", "summary")
 _NUMBER = r"(?:(?<![\w.])-)?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?(?:e[+-]?\d{1,3}(?!\w))?"
 _TOKEN = re.compile(
-    r"\d{4}-\d\d-\d\d|\d\d?:\d\d(?::\d\d)?|\b(?=\d*[a-f])[0-9a-f]{7,}\b"
+    r"\d{4}-\d\d-\d\d|T(?=\d\d:)|\d\d?:\d\d(?::\d\d)?|\b(?=\d*[a-f])[0-9a-f]{7,}\b"
     rf"|({_NUMBER})|[^\W\d_][^\W_]*"
     # The sign of a line in a diff, and an operator that stands alone.
     r"|^[+-](?![+-])(?! \S)|(?<= )[-+*/=<>^](?= )",

@@ -12,6 +12,7 @@ from goldcall.stages.checks.words import numbers
 
 MAX_PADDING = 60
 _FIGURE = re.compile(r"-?\d+(\.\d+)?")
+_DRESSED_FIGURE = re.compile(r"[$€£]?(-?(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?)%?")
 _PIECE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?:\d\d|\w+(?:[.-]\w+)*")
 _ANSWER_LINE = re.compile(r"(?im)^\W*(?:final )?answer\W*?[:：][*\s]*(.+)$|\banswer:[*\s]*(.+)$")
 _HEDGE = re.compile(r"(?i)\b(or|not|either|maybe|than)\b|n['’]t\b")
@@ -52,6 +53,11 @@ def pieces(call: Call, tool: Tool, situation: Situation) -> list[str]:
     return list(dict.fromkeys(piece for leaf in free for piece in of(leaf.value)))
 
 
+def undressed(value: str) -> str:
+    """A figure without its currency, its per cent sign and the commas of its thousands."""
+    return figure[1].replace(",", "") if (figure := _DRESSED_FIGURE.fullmatch(value)) else value
+
+
 def stated_answer(text: str) -> str:
     if lines := _ANSWER_LINE.findall(text):
         return "".join(lines[-1]).strip()
@@ -60,7 +66,7 @@ def stated_answer(text: str) -> str:
 
 def gives_answer(text: str, truth: str, request: str) -> bool:
     """A list of guesses, or a whole result that has the truth somewhere in it, is no answer."""
-    line = stated_answer(text)
+    line, truth = stated_answer(text), undressed(truth)
     if "_" not in truth:
         line = re.sub(r"(?<![^\W_])_+|_+(?![^\W_])", "", line)
     if _SECOND_GUESS.search(line) and not _SECOND_GUESS.search(truth):

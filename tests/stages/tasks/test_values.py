@@ -109,3 +109,18 @@ def test_no_text_breaks_the_reading():
         text, value = ("".join(chance.choices("a1 .,:-()*\\\n[或", k=n)) for n in (20, 3))
         assert not gives_answer(f"Answer: {text}", f"z{value}", text)
         assert not holds(text, f"z{value}")
+
+
+@pytest.mark.parametrize(
+    ("said", "truth", "is_right"),
+    [
+        ("10651.09", "$10,651.09", True),
+        ("8400", "8,400", True),
+        ("$21,942", "21,942.00", True),
+        ("18.64 %", "18.64%", True),
+        ("8.4", "8,400", False),
+        ("10651.9", "$10,651.09", False),
+    ],
+)
+def test_a_figure_is_right_however_it_is_dressed(said, truth, is_right):
+    assert gives_answer(f"Answer: {said}", truth, "") is is_right
