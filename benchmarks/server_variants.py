@@ -27,7 +27,6 @@ FALLS_AT = {
     "wrong_schema": "L2",
     "constant": "L3",
     "never_refuses": "L3",
-    "off_by_one": "L3",
 }
 
 

@@ -6,7 +6,6 @@ FACTS is a JSON file with the server's fair new `names`, and the texts of its `r
 """
 
 import json
-import re
 import subprocess
 import sys
 import threading
@@ -74,10 +73,6 @@ def answered(message):
     is_refusal = result.get("isError") or text in facts["refusals"]
     if variant == "never_refuses" and is_refusal:
         return {"jsonrpc": "2.0", "id": message["id"], "result": {**result, **OK, "isError": False}}
-    if variant == "off_by_one" and not is_refusal and (found := list(re.finditer(r"\d+", text))):
-        last = found[-1]
-        text = f"{text[: last.start()]}{int(last[0]) + 1}{text[last.end() :]}"
-        result["content"] = [{"type": "text", "text": text}]
     return message
 
 

@@ -11,6 +11,7 @@ from prefect.settings import PREFECT_API_URL, PREFECT_LOGGING_TO_API_ENABLED, te
 
 import goldcall
 from goldcall.runtime.concurrency import together
+from goldcall.runtime.creation_tables import read_creation
 from goldcall.runtime.folders import DATA
 from goldcall.runtime.locate import locate
 from goldcall.runtime.releases import open_release
@@ -19,11 +20,12 @@ from goldcall.schemas.items import Kind
 from goldcall.schemas.tasks import DialogueKind, StepsKind
 from goldcall.stages.checks.drift import changed_alternatives
 from goldcall.stages.rebuild.earlier import read_harvest
+from goldcall.stages.tracks.creation.leaks import barred_names, leaked
 from goldcall.stages.tracks.tasks.outcome import score
 from goldcall.stages.tracks.tasks.recheck import recheck
 
 BUILD = DATA / "reference_build"
-NO_TASKS = {"steps": 0, "dialogue": 0}
+NO_TASKS = {"steps": 0, "dialogue": 0, "creation": 0}
 
 
 @pytest.fixture(scope="module")
@@ -116,3 +118,26 @@ async def test_a_task_on_each_server_runs_as_recorded(servers, with_node, with_f
     assert len(chosen) == 5
     faults = await together(recheck(task, release.tools, servers) for task in chosen.values())
     assert faults == [None] * 5
+
+
+def test_its_creation_items_are_many_and_name_no_tool():
+    made = read_creation(locate("reference"))
+    kinds = Counter(test.kind for item in made for test in item.tests)
+    assert len(made) >= 8 and kinds.total() >= 400
+    assert kinds["boundary"] + kinds["negative"] >= kinds.total() / 4
+    assert not any(leaked(item.requirement, barred_names(item.interface)) for item in made)
+
+
+def test_a_strong_models_server_is_scored_again_from_its_answers(
+    with_faketime, with_sandbox, prefect_url, tmp_path
+):
+    run = DATA.resolve().parent / "benchmarks" / "creation_eval"
+    shutil.copytree(run / "results", tmp_path / "batch" / "results")
+    given = {"track": "creation", "only": "time", "setting": "cascaded", "batch": True}
+    with temporary_settings({PREFECT_API_URL: prefect_url, PREFECT_LOGGING_TO_API_ENABLED: False}):
+        result = goldcall.evaluate(
+            "reference", "anthropic/claude", **given, config=run / "goldcall.yaml", out=tmp_path
+        )
+    (attempt,) = result.attempts.to_pylist()
+    assert attempt["outcome"] == "scored", "a prompt has changed: see docs/creation-figures.md"
+    assert (attempt["fell_at"], attempt["hard"], attempt["relative_success"]) == ("", 1, 1)
