@@ -67,6 +67,11 @@ class Price(Record):
     output: NonNegativeFloat
 
 
+class Rate(Record):
+    requests_per_minute: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+    tokens_per_minute: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+
+
 class Limits(Record):
     spend_usd: float | None = Field(
         default=None, ge=0, description="Cap on the whole build's cost, resumed runs included."
@@ -127,6 +132,10 @@ class Config(Record):
     models: Roles = Field(default=Roles(), description="A model per role.")
     prices: dict[str, Price] = Field(
         default={}, description="USD per million tokens, as {MODEL: {input: 1, output: 4}}."
+    )
+    rates: dict[str, Rate] = Field(
+        default={},
+        description="As {MODEL: {requests_per_minute: 500, tokens_per_minute: 200000}}.",
     )
     batch: bool = Field(
         default=False, description="Write model calls as batch files, and wait for their results."
