@@ -111,6 +111,17 @@ class Registry(Record):
     )
 
 
+class Dask(Record):
+    workers: int | None = Field(
+        default=None, ge=1, le=256, description="Processes of a cluster on this machine."
+    )
+    address: str | None = Field(
+        default=None,
+        pattern=r"^((tcp|tls)://)?[\w.:\[\]-]+:\d{1,5}$",
+        description="Or else a running scheduler, such as tcp://10.0.0.5:8786.",
+    )
+
+
 class Config(Record):
     servers: Path | None = Field(
         default=None, description="An mcp.json. Left out, the default catalogue is used."
@@ -204,6 +215,10 @@ class Config(Record):
     )
     registry: Registry = Field(
         default=Registry(), description="What `crawl` takes from a registry."
+    )
+    # Where a build ran changes no item, so it is in no manifest.
+    dask: Dask = Field(
+        default=Dask(), exclude=True, description="Spread the rounds of a build over a cluster."
     )
     limits: Limits = Field(default=Limits(), description="Budgets and timeouts.")
 
