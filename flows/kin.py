@@ -17,7 +17,7 @@ PARKED = {InfrastructureFailure: Reason.INFRASTRUCTURE, BudgetSpent: Reason.BUDG
 
 
 def reason_of(parked: Parked) -> Reason:
-    return PARKED.get(type(parked), Reason.WAITING)
+    return next((why for kind, why in PARKED.items() if isinstance(parked, kind)), Reason.WAITING)
 
 
 def parked_reject(draft: Draft, parked: Parked) -> Reject:

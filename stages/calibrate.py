@@ -123,6 +123,9 @@ class Panel:
                 item = item.model_copy(
                     update={"alternatives": [*item.alternatives, proof.calls], "trail": trail}
                 )
+        if self.judge and any(p.error == "undecided" and not p.calls for p in probes):
+            fault = Fault(reason=Reason.NEEDS_REVIEW, detail="the judge gave no ruling on a probe")
+            return Reject.of(item, "calibrate", fault), probes
         passed = sum(probe.passed for probe in probes)
         calibrated = {
             "difficulty": difficulty_of(probes),
