@@ -32,6 +32,12 @@ class RawCall(Record):
     arguments: str
 
 
+class Flaw(Record):
+    what: str
+    may_be_own: bool
+    """Whether it is the model's own answer if it comes every time."""
+
+
 class Reply(Record):
     text: str
     calls: list[RawCall] = []
@@ -41,12 +47,17 @@ class Reply(Record):
     output_tokens: int
     usd: float | None = None
     seconds: float | None = None
+    cache_surcharge: float = Field(default=0, exclude=True)
+    """What cache marks added to the bill, in input tokens. Below zero where they saved."""
+    flaw: Flaw | None = Field(default=None, exclude=True)
 
 
 class Retryable(Exception):
-    def __init__(self, message: str, retry_after: float | None = None) -> None:
+    def __init__(
+        self, message: str, retry_after: float | None = None, *, throttled: bool = False
+    ) -> None:
         super().__init__(message)
-        self.retry_after = retry_after
+        self.retry_after, self.throttled = retry_after, throttled
 
 
 class Provider(Protocol):

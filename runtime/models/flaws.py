@@ -1,0 +1,64 @@
+"""A reply can come with status 200 and still be no answer: empty, cut off or refused."""
+
+import json
+import re
+
+from goldcall.runtime.models.messages import Flaw, Question, Reply
+from goldcall.runtime.models.prompted import find_object
+from goldcall.runtime.replies.endings import MALFORMED, why_silent
+from goldcall.runtime.replies.json_calls import CUT_OFF
+
+ASKINGS = 4
+"""A flaw that comes so many times in a row is no accident."""
+# A second try would raise the score of a model under test.
+SCORED = ("eval", "maker")
+# Providers count tokens in their own ways.
+NEARLY_ALL = 0.9
+_STOCK_REFUSAL = re.compile(
+    r"(?i)(I['’]m |I am )?(sorry[,.] )?(but )?I (can['’]?t|cannot|won['’]t|am unable to) "
+    r"(help|assist|comply)( you)? with (that|this)( request)?\.?"
+)
+
+
+def flaw_of(
+    question: Question, reply: Reply, endings: list[object], most_tokens: int
+) -> Flaw | None:
+    """`endings` are the provider's reasons for stopping."""
+    if question.role in SCORED or (question.tools and MALFORMED in endings):
+        return None
+    text = reply.text.strip()
+    said = bool(text or reply.calls)
+    if why_silent("", *endings):
+        ran_on = said and "length" in endings and reply.output_tokens >= NEARLY_ALL * most_tokens
+        return Flaw(what="was stopped by the provider", may_be_own=ran_on)
+    if not said:
+        # Some models end their turn in silence once a tool has answered.
+        return Flaw(what="was empty", may_be_own=question.messages[-1]["role"] == "tool")
+    # Not every provider says that it cut a reply off.
+    if any(_is_cut_off(call.arguments) for call in reply.calls):
+        return Flaw(what="was cut off in a call", may_be_own=True)
+    if question.shape and (_is_cut_off(text) or find_object(text) is None):
+        return Flaw(what="held no whole JSON object", may_be_own=True)
+    if not reply.calls and _STOCK_REFUSAL.fullmatch(text):
+        return Flaw(what="was a stock refusal", may_be_own=True)
+    return None
+
+
+def _is_cut_off(text: str) -> bool:
+    if text.startswith(f"{CUT_OFF}: "):
+        return True
+    try:
+        json.JSONDecoder().raw_decode(text)
+    except (ValueError, RecursionError):
+        return text.startswith("{")
+    return False
+
+
+def billed_with(reply: Reply, dropped: list[Reply]) -> Reply:
+    """The replies that were thrown away were paid for too."""
+    paid = {
+        name: sum(getattr(each, name) for each in (reply, *dropped))
+        for name in ("input_tokens", "output_tokens", "usd")
+        if getattr(reply, name) is not None
+    }
+    return reply.model_copy(update=paid)
