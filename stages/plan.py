@@ -1,9 +1,12 @@
 """Plan: lay the accepted items on the grid, and aim the next round at its gaps."""
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
+from functools import cache
+from heapq import heapify, heapreplace
+from itertools import groupby
 from math import ceil
-from typing import TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from goldcall.schemas.config import Config
 from goldcall.schemas.items import Item, Kind, Reject
@@ -18,6 +21,33 @@ REQUESTS_TO_AVOID = 5
 PAIRED = (Kind.SINGLE, Kind.MULTIPLE)
 
 Key = TypeVar("Key", bound=Hashable)
+Member = TypeVar("Member")
+
+
+class _Option(NamedTuple):
+    """A scenario, with the hashes that would otherwise be taken at each comparison."""
+
+    scenario: Scenario
+    id: str
+    chance: float
+
+
+class _Least(Generic[Member]):
+    """`min`, taken again and again as loads grow. No load may ever shrink."""
+
+    def __init__(
+        self, members: Iterable[Member], load: Callable[[Member], tuple[float, ...]]
+    ) -> None:
+        self._load = load
+        self._heap = [(load(member), place, member) for place, member in enumerate(members)]
+        heapify(self._heap)
+
+    def get(self) -> Member:
+        while True:
+            known, place, member = self._heap[0]
+            if (load := self._load(member)) == known:
+                return member
+            heapreplace(self._heap, (load, place, member))
 
 
 def _neediest(weights: Mapping[Key, float], counts: Mapping[Key, float]) -> Key:
@@ -78,30 +108,34 @@ class Grid:
         }
         self._maps = {each.server: each for each in maps}
         self._settings = {server.name: _settings(server.tools) for server in start.servers}
-        self._scenarios: dict[Kind, list[Scenario]] = {kind: [] for kind in Kind}
+        self._options: dict[Kind, list[_Option]] = {kind: [] for kind in Kind}
+        self._combinable: dict[str, list[_Option]] = {}
         for server_map in maps:
-            for scenario in server_map.scenarios:
+            options = [_Option(s, s.id, fraction(config.seed, s.id)) for s in server_map.scenarios]
+            self._combinable[server_map.server] = [o for o in options if self._combines(o.scenario)]
+            for option in options:
+                scenario = option.scenario
                 wanted = only is None or f"{scenario.server}/{scenario.tool}" in only
-                if not wanted or scenario.id in lapsed:
+                if not wanted or option.id in lapsed:
                     continue
                 for kind in self._kinds(scenario, server_map):
                     # Only a judge could pass a negative that a model thought up.
                     if has_judge or kind.wants_call or scenario.origin == FROM_FILE:
-                        self._scenarios[kind].append(scenario)
+                        self._options[kind].append(option)
 
-    def _partners(self, scenario: Scenario, among: list[Scenario]) -> list[Scenario]:
-        """Two reads are independent, but of two look-alikes one may do for both."""
+    def _combines(self, scenario: Scenario) -> bool:
+        """Two reads are independent."""
+        may_combine = scenario.type == "trigger" and scenario.combines
+        return may_combine and bool(self._tools[scenario.answer_tool_id].read_only)
+
+    def _partners(self, scenario: Scenario) -> Iterator[_Option]:
+        """Of two look-alikes, one may do for both."""
         alike = self._maps[scenario.server].look_alikes
-        return [
-            other
-            for other in among
-            if other.type == "trigger"
-            and other.tool not in (scenario.tool, *alike.get(scenario.tool, []))
-            and scenario.tool not in alike.get(other.tool, [])
-            and all(
-                s.combines and self._tools[s.answer_tool_id].read_only for s in (scenario, other)
-            )
-        ]
+        barred = {scenario.tool, *alike.get(scenario.tool, [])}
+        for other in self._combinable[scenario.server]:
+            tool = other.scenario.tool
+            if tool not in barred and scenario.tool not in alike.get(tool, []):
+                yield other
 
     def _kinds(self, scenario: Scenario, server_map: ServerMap) -> list[Kind]:
         if scenario.type != "trigger":
@@ -113,7 +147,7 @@ class Grid:
             and self._tools[scenario.answer_tool_id].parameters
         ):
             kinds.append(Kind.PARALLEL)
-        if self._partners(scenario, server_map.scenarios):
+        if self._combines(scenario) and any(self._partners(scenario)):
             kinds.append(Kind.PARALLEL_MULTIPLE)
         return kinds
 
@@ -126,9 +160,7 @@ class Grid:
         config, tried = self._config, self._tried
         items = [item for item in self.items if not item.translation_of]
         weights = {
-            kind: weight
-            for kind, weight in config.kinds.items()
-            if weight and self._scenarios[kind]
+            kind: weight for kind, weight in config.kinds.items() if weight and self._options[kind]
         }
         no_call = {kind: weight for kind, weight in config.kinds.items() if not kind.wants_call}
         kinds = _load([cell.kind for cell in tried], [item.kind for item in items])
@@ -141,21 +173,34 @@ class Grid:
         requests: dict[str, list[str]] = {}
         for item in items:
             requests.setdefault(item.scenario_id, []).append(item.request)
-        every = [scenario for found in self._scenarios.values() for scenario in found]
-        timed_ids = {scenario.id for scenario in every if scenario.timed}
+        every = [option for found in self._options.values() for option in found]
+        timed_ids = {option.id for option in every if option.scenario.timed}
+        timed_kinds = {
+            k for k, found in self._options.items() if any(o.scenario.timed for o in found)
+        }
         timed = sum(item.scenario_id in timed_ids for item in items if not item.pair_of)
-        fixed = {s.id: s.answer_tool_id for s in every if self._has_one_answer(s)}
+        fixed = {id_: s.answer_tool_id for s, id_, _ in every if self._has_one_answer(s)}
         answered: Counter[str | None] = Counter()
         pairs, pairable = (
             sum(bool(i.pair_of) for i in items),
             sum(i.kind in PAIRED for i in items),
         )
 
-        def emptiest(scenario: Scenario) -> tuple[float, ...]:
-            tool = by_tool[scenario.server, scenario.tool]
-            chance = fraction(config.seed, scenario.id)
-            tries = attempts[scenario.id] + answered[fixed.get(scenario.id)]
-            return tries, servers[scenario.server], tool, chance
+        def on_its_server(option: _Option) -> tuple[float, ...]:
+            scenario, id_, chance = option
+            tries = attempts[id_] + answered[fixed.get(id_)]
+            return tries, by_tool[scenario.server, scenario.tool], chance
+
+        def among_servers(server: _Least[_Option]) -> tuple[float, ...]:
+            tries, *rest = on_its_server(option := server.get())
+            return tries, servers[option.scenario.server], *rest
+
+        @cache
+        def emptiest(kind: Kind, with_time: bool) -> _Least[_Least[_Option]]:
+            # In two levels, since each cell adds to the load of a whole server.
+            options = (each for each in self._options[kind] if each.scenario.timed or not with_time)
+            by_server = groupby(options, lambda option: option.scenario.server)
+            return _Least((_Least(found, on_its_server) for _, found in by_server), among_servers)
 
         cells: list[Cell] = []
         tasks = len(items)
@@ -164,11 +209,10 @@ class Grid:
             kind = _neediest(weights, kinds)
             tasks += 1
             lacks_time = timed < config.time_share * tasks
-            with_time = [each for each in self._scenarios[kind] if lacks_time and each.timed]
-            chosen = [scenario := min(with_time or self._scenarios[kind], key=emptiest)]
+            scenario, id_, _ = emptiest(kind, lacks_time and kind in timed_kinds).get().get()
+            chosen = [scenario]
             if kind is Kind.PARALLEL_MULTIPLE:
-                partners = self._partners(scenario, self._maps[scenario.server].scenarios)
-                chosen.append(min(partners, key=emptiest))
+                chosen.append(min(self._partners(scenario), key=on_its_server).scenario)
             pairable += kind in PAIRED
             lacks_pairs = pairs < self._pair_share * pairable and any(no_call.values())
             twin = _neediest(no_call, kinds) if kind in PAIRED and lacks_pairs else None
@@ -176,9 +220,9 @@ class Grid:
                 kind=kind,
                 difficulty=_neediest(config.difficulty, levels),
                 scenarios=chosen,
-                attempt=attempts[scenario.id],
+                attempt=attempts[id_],
                 seed=config.seed,
-                avoid=requests.get(scenario.id, [])[-REQUESTS_TO_AVOID:],
+                avoid=requests.get(id_, [])[-REQUESTS_TO_AVOID:],
                 twin=twin,
             )
             cells.append(cell)
@@ -187,10 +231,10 @@ class Grid:
             timed += scenario.timed
             levels[cell.difficulty] += 1
             servers[scenario.server] += 1
-            attempts[scenario.id] += 1
+            attempts[id_] += 1
             by_tool[scenario.server, scenario.tool] += 1
-            if scenario.id in fixed:
-                answered[fixed[scenario.id]] += 1
+            if id_ in fixed:
+                answered[fixed[id_]] += 1
         return cells
 
     def record(self, cells: list[Cell], items: list[Item], rejects: list[Reject]) -> Stop | None:
