@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from goldcall.runtime.files import within_limits
 from goldcall.runtime.json_schema import inlined
@@ -52,7 +52,7 @@ class Mount:
                 "function": {
                     "name": name,
                     "description": tool.description,
-                    "parameters": inlined(tool.input_schema),
+                    "parameters": _parameters(tool),
                 },
             }
             for name, tool in self._tools.items()
@@ -67,7 +67,7 @@ class Mount:
         return not self._open and bool(self._fitting(name))
 
     def schema_of(self, name: str) -> Json:
-        return next((inlined(tool.input_schema) for tool in self._fitting(name)), {})
+        return next(map(_parameters, self._fitting(name)), {})
 
     def resolve(self, raw: RawCall) -> Call | Fault:
         fitting = self._fitting(raw.name)
@@ -122,6 +122,17 @@ class Mount:
                 if "." in name:
                     respelt.setdefault(name.replace(".", "_"), []).append(tool)
         return respelt | qualified | own
+
+
+def _parameters(tool: Tool) -> Json:
+    parameters: Json = json.loads(_inlined_text(tool.schema_text))
+    return parameters
+
+
+@lru_cache(maxsize=8192)
+def _inlined_text(schema: str) -> str:
+    """As text, so that each caller gets a copy of its own."""
+    return json.dumps(inlined(json.loads(schema)))
 
 
 def _split(name: str) -> tuple[str, str]:
