@@ -1,17 +1,20 @@
 """One SQLite file with every model call and execution, each under a hash of what affects it."""
 
 import asyncio
+import shlex
 import sqlite3
+import traceback
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
 from filelock import FileLock, Timeout
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
-from goldcall.schemas.errors import InputError, Parked
+from goldcall.runtime.disk import disk_full, writing_in
+from goldcall.schemas.errors import GoldcallError, InputError, Parked
 from goldcall.schemas.records import Json, digest, to_json
 from goldcall.schemas.reports import Account
 
@@ -31,8 +34,8 @@ Answer = TypeVar("Answer", bound=BaseModel)
 
 
 class Ledger:
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self._database = database
+    def __init__(self, database: sqlite3.Connection, path: Path = Path(":memory:")) -> None:
+        self._database, self._path = database, path
         self._asking: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         database.executescript(TABLES)
         database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
@@ -73,7 +76,11 @@ class Ledger:
             row = self._database.execute("SELECT answer FROM calls WHERE key = ?", (key,))
             recorded = row.fetchone()
             if recorded and recorded[0] is not None:
-                return shape.model_validate_json(recorded[0])
+                try:
+                    return shape.model_validate_json(recorded[0])
+                except ValidationError:
+                    # To ask again in silence could pay for a whole build twice.
+                    raise _unreadable_rows(self._path, f"key = '{key}'") from None
             try:
                 answer = await ask()
             except Parked:
@@ -111,9 +118,41 @@ class Ledger:
 
 def make_folder(folder: Path) -> None:
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        with writing_in(folder.parent):
+            folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"{folder}: {error.strerror}. Choose another folder with --out.") from None
+
+
+def _unreadable_rows(path: Path, which: str) -> InputError:
+    delete = f'sqlite3 {shlex.quote(str(path))} "DELETE FROM calls WHERE {which}"'
+    return InputError(
+        f"{path} holds an answer that cannot be read. To have it asked again, run: {delete}"
+    )
+
+
+def _explained(error: Exception, path: Path) -> GoldcallError:
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+        # SQLite gives a quota, and no room for its index in shared memory, as an I/O error.
+        return disk_full(f"{path}: {error}", path.parent)
+    if code == sqlite3.SQLITE_BUSY:
+        return InputError(f"{path} is locked by another program. Close that, and run again.")
+    if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN):
+        return InputError(f"{path} cannot be written ({error}). Check its rights and its disk.")
+    if "malformed JSON" in str(error):
+        return _unreadable_rows(path, "answer IS NOT NULL AND NOT json_valid(answer)")
+    return InputError(
+        f"{path} is damaged ({str(error)[:100]}). Move it away to start afresh; "
+        "releases are not affected."
+    )
+
+
+def _is_ledgers(error: sqlite3.Error) -> bool:
+    """Seed workspaces hold databases too, and their faults must not cost the user the ledger."""
+    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+    is_of_file = type(error) in (sqlite3.DatabaseError, sqlite3.OperationalError)
+    return is_of_file and frame.f_globals is globals()
 
 
 @contextmanager
@@ -126,21 +165,37 @@ def open_ledger(folder: Path | None) -> Iterator[Ledger]:
     make_folder(folder)
     path = folder / "ledger.sqlite"
     try:
-        held = FileLock(folder / ".lock").acquire(blocking=False)
+        with (
+            writing_in(folder),
+            _held(folder),
+            closing(sqlite3.connect(path, isolation_level=None)) as database,
+        ):
+            yield _checked(database, path)
+    except sqlite3.DatabaseError as error:
+        if not _is_ledgers(error):
+            raise
+        raise _explained(error, path) from None
+
+
+def _held(folder: Path) -> AbstractContextManager[object]:
+    try:
+        return FileLock(folder / ".lock").acquire(blocking=False)
     except Timeout:
         raise InputError(
             f"{folder} is in use by another build. Wait for it, or choose another --out."
         ) from None
-    with held, closing(sqlite3.connect(path, isolation_level=None)) as database:
-        try:
-            if database.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
-                raise InputError(f"{path} was written by a newer goldcall. Upgrade goldcall.")
-            database.execute("PRAGMA journal_mode = WAL")
-            database.execute("PRAGMA synchronous = FULL")
-            ledger = Ledger(database)
-        except sqlite3.DatabaseError as error:
-            raise InputError(
-                f"{path} cannot be opened ({error}). Move it away to start afresh; "
-                "releases are not affected."
-            ) from None
-        yield ledger
+
+
+def _checked(database: sqlite3.Connection, path: Path) -> Ledger:
+    """Damage shows now, before anything is written or paid for."""
+    if database.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
+        raise InputError(f"{path} was written by a newer goldcall. Upgrade goldcall.")
+    (finding,) = database.execute("PRAGMA quick_check(1)").fetchone()
+    if finding != "ok":
+        raise sqlite3.DatabaseError(finding.splitlines()[-1])
+    database.execute("PRAGMA journal_mode = WAL")
+    database.execute("PRAGMA synchronous = FULL")
+    try:
+        return Ledger(database, path)
+    except ValueError:
+        raise sqlite3.DatabaseError("its count of builds is no number") from None

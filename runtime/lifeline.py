@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from goldcall.runtime.disk import DiskFull, require_room, writing_in
+
 MARK_VARIABLE = "GOLDCALL_OWNER"
 
 
@@ -22,9 +24,17 @@ class Lifeline:
 @contextmanager
 def lifeline() -> Iterator[Lifeline]:
     mark = uuid.uuid4().hex
-    scratch = Path(tempfile.mkdtemp(prefix="goldcall-")).resolve()
+    with writing_in():
+        scratch = Path(tempfile.mkdtemp(prefix="goldcall-")).resolve()
     program = Path(__file__).with_name("reaper.py")
     # -P keeps this folder, with its secrets.py, from shadowing the standard library.
     command = [sys.executable, "-P", str(program), MARK_VARIABLE, mark, str(scratch)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True):
-        yield Lifeline(scratch, {MARK_VARIABLE: mark})
+        try:
+            with writing_in():
+                yield Lifeline(scratch, {MARK_VARIABLE: mark})
+        except Exception as error:
+            # Prefect's server, llama.cpp and SQLite each fail in a way of their own.
+            if not isinstance(error, DiskFull):
+                require_room(scratch)
+            raise

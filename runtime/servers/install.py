@@ -9,6 +9,7 @@ from pathlib import Path
 from filelock import FileLock
 from uv import find_uv_bin
 
+from goldcall.runtime.disk import require_room
 from goldcall.runtime.folders import DATA, cache_folder
 from goldcall.runtime.lifeline import Lifeline
 from goldcall.schemas.errors import InfrastructureFailure
@@ -86,6 +87,7 @@ def run_step(command: list[str], folder: Path, env: dict[str, str], seconds: flo
             timeout=seconds,
         )
     except subprocess.CalledProcessError as error:
+        require_room(folder)
         tail = error.stderr.decode(errors="replace")[-600:].strip()
         raise InfrastructureFailure(f"{name} exited with {error.returncode}: {tail}") from None
     except subprocess.TimeoutExpired:

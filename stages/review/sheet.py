@@ -2,6 +2,7 @@
 
 import csv
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -62,6 +63,11 @@ def write_sheet(path: Path, exhibits: list[Exhibit], tools: Tools) -> None:
             file.writelines(csv_lines(("id", *TO_FILL, *shown), rows))
     except FileExistsError:
         raise InputError(f"{path} exists, and may hold decisions. Choose another name.") from None
+    except OSError:
+        # Half a sheet would be in the way of the same command.
+        with suppress(OSError):
+            path.unlink()
+        raise
 
 
 def _rows(path: Path) -> list[tuple[str, dict[str, str]]]:
