@@ -1,8 +1,13 @@
 """Keep secrets out of prompts, the ledger, logs and releases."""
 
+import hashlib
+import json
 import os
 import re
 from collections.abc import Iterable
+from urllib.parse import quote
+
+from goldcall.runtime.tokens import find_tokens
 
 SECRET_NAME = re.compile(
     r"(?i)(api.?key|(^|[^a-z])(key|pat|auth|pwd)$|token$|secret|passw|credential$|authorization|cookie)"
@@ -10,6 +15,38 @@ SECRET_NAME = re.compile(
 # Shorter values, such as "1" or "true", would be found all over ordinary text.
 MIN_LENGTH = 8
 MASK = "[secret]"
+# A password can be guessed from a part of its hash, and a long key cannot.
+TAGGED_FROM_LENGTH = 20
+_PRIVATE_KEY = re.compile(
+    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----"
+    r"(?:[\w\s+/=\\:,]|-(?!----))*+(?:-----END [A-Z ]{0,40}-----)?",
+    re.ASCII,
+)
+
+
+def _spellings(value: str) -> set[str]:
+    """A server that repeats a secret often does so in JSON or in a URL."""
+    in_json = {json.dumps(value, ensure_ascii=each)[1:-1] for each in (True, False)}
+    in_url = {quote(value, safe, errors="replace") for safe in ("", "/")}
+    return {value, *in_json, *(each.replace("/", "\\/") for each in in_json), *in_url}
+
+
+def _mask_for(token: str) -> str:
+    """Results with different keys must stay different, or a wrong call would match the gold."""
+    if len(token) < TAGGED_FROM_LENGTH:
+        return MASK
+    return f"[secret {hashlib.sha256(token.encode(errors='replace')).hexdigest()[:6]}]"
+
+
+def _without_tokens(text: str, given: str) -> str:
+    spans = [(start, end) for _, start, end in find_tokens(text)]
+    spans += [match.span() for match in _PRIVATE_KEY.finditer(text)]
+    pieces, done = [], 0
+    for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
+        if end > done and (token := text[start:end]) not in given:
+            pieces += [text[done:start], _mask_for(token)]
+            done = end
+    return "".join([*pieces, text[done:]])
 
 
 class Secrets:
@@ -25,14 +62,16 @@ class Secrets:
     def add(self, values: Iterable[str]) -> None:
         """For those that come while a command runs, as OAuth tokens do."""
         found = {
-            part
+            spelling
             for value in values
             for part in (value, value.split(" ")[-1])
             if len(part) >= MIN_LENGTH
+            for spelling in _spellings(part)
         }
-        self.values = sorted(found.union(self.values), key=len, reverse=True)
+        self.values = sorted(found.union(self.values), key=lambda each: (-len(each), each))
 
-    def hide(self, text: str) -> str:
+    def hide(self, text: str, given: str = "") -> str:
+        """Our own secrets, and whatever has the shape of one unless it is in `given` anyway."""
         for value in self.values:
             text = text.replace(value, MASK)
-        return text
+        return text if len(text) < MIN_LENGTH or text == given else _without_tokens(text, given)

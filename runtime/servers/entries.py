@@ -123,7 +123,8 @@ def secret_values(server: Server) -> list[str]:
                 found += [expand(match[0], {}), match[2] or ""]
     if entry.goldcall.oauth and entry.goldcall.oauth.client_secret:
         named.append(("client_secret", entry.goldcall.oauth.client_secret))
-    values = (expand(value, {}) for value in entry.env.values() if not _uses_own(value))
+    given = (*entry.env.values(), *entry.headers.values())
+    values = (expand(value, {}) for value in given if not _uses_own(value))
     found += [value for value in values if not value.startswith("/") and _KEY_SHAPE.search(value)]
     found += [
         expand(value, {})

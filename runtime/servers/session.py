@@ -12,6 +12,7 @@ from mcp import Client
 from mcp.client.oauth import OAuthError
 from mcp.shared.exceptions import ConnectionClosedError, MCPError, RequestTimeoutError
 
+from goldcall.runtime.disk import require_room
 from goldcall.runtime.prompts import shorten
 from goldcall.runtime.servers.content import result_text
 from goldcall.runtime.servers.launch import Launch
@@ -20,7 +21,7 @@ from goldcall.runtime.servers.oauth import explained
 from goldcall.runtime.servers.transports import open_transport
 from goldcall.runtime.servers.watch import Watch
 from goldcall.schemas.errors import InfrastructureFailure
-from goldcall.schemas.records import Json, storable
+from goldcall.schemas.records import Json, storable, to_json
 from goldcall.schemas.servers import VIRTUAL_ROOT, Transport
 
 MAX_RESULT_CHARACTERS = 200_000
@@ -76,11 +77,12 @@ class Session:
     @property
     def version(self) -> str:
         info = self._client.server_info
-        return info.version if info else ""
+        return self.outward(info.version) if info else ""
 
     async def started(self) -> None:
         seconds = self.launch.limits.start_seconds
         await self._watch.wait(seconds, self._ready, self._owner)
+        require_room(self.launch.folder)
         if self._ready.done():
             return
         if self._owner.done() or self._watch.fault.done():
@@ -160,13 +162,13 @@ class Session:
             message += f". Its stderr ends:\n{tail[-STDERR_SHOWN_CHARACTERS:]}"
         return InfrastructureFailure(self.outward(message))
 
-    def outward(self, text: str) -> str:
+    def outward(self, text: str, given: str = "") -> str:
         virtual = text.replace(self.launch.variables["workspace"], self.launch.server.root)
         # A path that climbs out of the workspace shows the folder above it.
         virtual = virtual.replace(str(self.launch.folder), VIRTUAL_ROOT)
         if install := self.launch.variables.get("install"):
             virtual = virtual.replace(install, "/install")
-        return storable(self.launch.secrets.hide(virtual))
+        return storable(self.launch.secrets.hide(virtual, given))
 
     def _inward(self, text: str) -> str:
         if not self.launch.server.has_workspace:
@@ -184,6 +186,8 @@ class Session:
         finally:
             answer.cancel()
             await asyncio.gather(answer, return_exceptions=True)
+        # What a tool says on a full disk is no answer to the call.
+        require_room(self.launch.folder)
         error = None if answer.cancelled() else answer.exception()
         if not answer.cancelled() and error is None:
             return answer.result()
@@ -215,7 +219,8 @@ class Session:
                 as_listed(tool.model_dump(mode="json", exclude_none=True)) for tool in page.tools
             ]
             if not page.next_cursor:
-                return [map_strings(tool, self.outward) for tool in tools]
+                # A key that a description shows is an example, and part of the tool's digest.
+                return [map_strings(tool, lambda s: self.outward(s, given=s)) for tool in tools]
             if page.next_cursor in cursors or max(len(tools), len(cursors)) > MAX_TOOLS:
                 raise self._failure(f"lists tools without end, or more than {MAX_TOOLS:,}")
             cursors.append(page.next_cursor)
@@ -227,8 +232,9 @@ class Session:
                 tool, self._client.call_tool(tool, map_strings(arguments, self._inward))
             )
         except MCPError as error:
-            return self.outward(str(error)), True
-        return shorten(self.outward(result_text(result)), MAX_RESULT_CHARACTERS), result.is_error
+            return self.outward(str(error), to_json(arguments)), True
+        text = self.outward(result_text(result), to_json(arguments))
+        return shorten(text, MAX_RESULT_CHARACTERS), result.is_error
 
     async def read_resources(self) -> dict[str, str]:
         found: dict[str, str] = {}
