@@ -5,6 +5,7 @@ import difflib
 import hashlib
 import io
 import json
+import re
 import typing
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -19,6 +20,7 @@ MAX_SETTINGS_BYTES = 8 * 2**20
 MAX_DATA_BYTES = 1024 * 2**20
 MAX_DEPTH = 64
 MAX_NODES = 1_000_000
+_TO_NEXT_COMMA = re.compile(r'(?:[^",]++|"(?:[^"\\]++|\\.)*+")*+,')
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -91,14 +93,32 @@ def _too_deep(place: object) -> InputError:
     )
 
 
+def refuse_many_values(text: str, place: object) -> None:
+    """Before JSON is parsed, since its values take some thirty times the memory of its text."""
+    if text.count(",") <= MAX_NODES:
+        return
+    position = 0
+    for _ in range(MAX_NODES + 1):
+        if not (match := _TO_NEXT_COMMA.match(text, position)):
+            return
+        position = match.end()
+    raise _too_deep(place)
+
+
 def parse_json(text: str, path: Path, first_line: int = 1, *, limited: bool = True) -> Any:
+    if limited and len(text) > MAX_NODES:
+        refuse_many_values(text, f"{path}, line {first_line}")
     try:
         value = json.loads(text)
     except json.JSONDecodeError as error:
         place = f"{path}, line {error.lineno + first_line - 1}, column {error.colno}"
         raise InputError(f"{place}: not valid JSON ({error.msg}). Mend it there.") from None
-    except (RecursionError, ValueError):
+    except RecursionError:
         raise _too_deep(f"{path}, line {first_line}") from None
+    except ValueError:
+        raise InputError(f"{path}, line {first_line}: a number is too long. Quote it.") from None
+    except MemoryError:
+        raise InputError(f"{path}: too large for the memory. Write one value a line.") from None
     # Short text with few brackets cannot pass the limits, and walking it is the slow part.
     plain = len(text) < MAX_NODES and text.count("{") + text.count("[") < MAX_DEPTH - 1
     if limited and not plain and not within_limits(value):
@@ -121,9 +141,46 @@ class _UniqueKeyLoader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
+def _refuse_expansion(events: Iterable[yaml.Event], path: Path) -> None:
+    """Before YAML is loaded, since a merge key copies what its aliases stand for."""
+    values = characters = 0
+    opened: list[tuple[str | None, int, int]] = []
+    anchored: dict[str | None, tuple[int, int]] = {}
+    for event in events:
+        if isinstance(event, yaml.AliasEvent):
+            more_values, more_characters = anchored.get(event.anchor, (1, 0))
+            values, characters = values + more_values, characters + more_characters
+        elif isinstance(event, yaml.ScalarEvent):
+            values, characters = values + 1, characters + len(event.value)
+            anchored[event.anchor] = 1, len(event.value)
+        elif isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, values, characters))
+            # Until it is closed, an alias of it would hold itself.
+            values, anchored[event.anchor] = values + 1, (MAX_NODES, 0)
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, values_before, characters_before = opened.pop()
+            anchored[anchor] = values - values_before, characters - characters_before
+        if values > MAX_NODES or len(opened) > MAX_DEPTH:
+            raise _too_deep(path)
+        if characters > MAX_SETTINGS_BYTES:
+            raise InputError(
+                f"{path}: its aliases make it larger than the limit of "
+                f"{MAX_SETTINGS_BYTES // 2**20} MiB. Use fewer."
+            )
+
+
+def _load_yaml(text: str, path: Path) -> Any:
+    # The parser in C is far faster, but it is not always there and it accepts a little less.
+    try:
+        _refuse_expansion(yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)), path)
+    except yaml.YAMLError:
+        _refuse_expansion(yaml.parse(text, yaml.SafeLoader), path)
+    return yaml.load(text, _UniqueKeyLoader)
+
+
 def read_yaml(path: Path) -> Any:
     try:
-        value = yaml.load(read_text(path), _UniqueKeyLoader)
+        value = _load_yaml(read_text(path), path)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(
@@ -133,6 +190,9 @@ def read_yaml(path: Path) -> Any:
         raise _too_deep(path) from None
     except (yaml.YAMLError, ValueError) as error:
         raise InputError(f"{path}: not valid YAML ({error}).") from None
+    except (ArithmeticError, AttributeError, LookupError, TypeError):
+        # PyYAML fails in all these ways on a value that does not fit its tag.
+        raise InputError(f"{path}: not valid YAML (a value is not of its type).") from None
     if not within_limits(value):
         raise _too_deep(path)
     return value

@@ -4,13 +4,14 @@ import re
 import shutil
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 from typing import Self
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from goldcall.runtime.files import parse_as, parse_json, read_text, sha256_of
+from goldcall.runtime.files import MAX_DATA_BYTES, parse_as, parse_json, read_text, sha256_of
 from goldcall.schemas import tables
 from goldcall.schemas.creation import CREATION
 from goldcall.schemas.errors import InputError
@@ -18,15 +19,28 @@ from goldcall.schemas.records import Json
 from goldcall.schemas.servers import Tool, Tools
 
 VERSION = re.compile(r"\d+\.\d+\.\d+")
+MAX_EXPANSION = 1000
+CELL_BYTES = 16
 TRACK = "routing"
 LAST_BUILD = "last_build"
 """The folder in OUT with the tables of the newest build, whether or not it made a release."""
 
 
+def _refuse_expansion(file: pq.ParquetFile, path: Path) -> None:
+    """A few kilobytes can repeat one long value, or a null, millions of times."""
+    limit = max(MAX_DATA_BYTES, MAX_EXPANSION * path.stat().st_size)
+    cells = file.metadata.num_rows * file.metadata.num_columns
+    batches = (batch.nbytes for batch in file.iter_batches(128, use_threads=False))
+    if any(size > limit for size in accumulate(batches, initial=CELL_BYTES * cells)):
+        raise InputError(f"{path}: unpacks to more than {limit // 2**20:,} MiB. Split it.")
+
+
 def parquet_rows(path: Path) -> list[Json]:
     try:
-        return list(pq.ParquetFile(path).read().to_pylist())
-    except (pa.ArrowException, OSError) as error:
+        with pq.ParquetFile(path) as file:
+            _refuse_expansion(file, path)
+            return list(file.read().to_pylist())
+    except (pa.ArrowException, OSError, OverflowError, ValueError) as error:
         raise InputError(f"{path}: cannot be read as Parquet ({error}). Fetch it again.") from None
 
 

@@ -166,6 +166,9 @@ def main(argv: list[str] | None = None) -> int:
     except OSError as error:
         printing.show(f"goldcall: {error}. Mend that, and run the command again.", sys.stderr)
         return FOUND_FAILURES
+    except MemoryError:
+        printing.show("goldcall: out of memory. Allow it more, or split the input.", sys.stderr)
+        return FOUND_FAILURES
     except BaseException as error:
         # Prefect turns SIGTERM into an exception of its own, and is too slow to import here.
         if type(error).__name__ not in ("KeyboardInterrupt", "TerminationSignal"):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from goldcall.runtime.files import parse_json, read_text
+from goldcall.runtime.files import parse_json, read_text, refuse_many_values
 from goldcall.schemas.errors import InputError
 from goldcall.schemas.records import Json
 
@@ -54,6 +54,7 @@ class _Object(dict[str, Any]):
 def parse_commented_json(text: str, file: Path) -> Any:
     """The libraries for this are slow, or lose line numbers or repeated keys. So comments and
     trailing commas become spaces, which leaves every line and column where it was."""
+    refuse_many_values(text, file)
     for pattern in (_COMMENT, _TRAILING_COMMA):
         text = pattern.sub(lambda match: match[1] or re.sub(r"[^\n]", " ", match[0]), text)
     parse_json(text, file)
