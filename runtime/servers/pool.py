@@ -50,7 +50,10 @@ class Servers:
         secrets = Secrets(value for server in servers for value in secret_values(server))
         require_sandbox(servers)
         self.room = Room(limits.live_servers)
-        self.runners = {s.name: Runner(s, limits, lifeline, secrets, self.room) for s in servers}
+        self.runners = {
+            s.name: Runner(s, limits, lifeline, secrets, self.room, spares=not self.is_under_test)
+            for s in servers
+        }
         self.tools: Tools = {}
         self.hang_seconds = min(limits.call_seconds, limits.start_seconds)
         self.slots = asyncio.Semaphore(max(2, os.cpu_count() or 1) * 2)

@@ -1,11 +1,21 @@
 """Bounds the servers that are alive at once. One that is idle gives way to one that is needed."""
 
 import asyncio
-from collections.abc import AsyncIterator, Hashable
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Hashable, Iterator
+from contextlib import (
+    AbstractAsyncContextManager,
+    AsyncExitStack,
+    ExitStack,
+    asynccontextmanager,
+    contextmanager,
+)
 from dataclasses import dataclass
 
 from goldcall.runtime.servers.session import Session
+from goldcall.runtime.servers.spare import Spare
+from goldcall.schemas.servers import World
+
+Start = Callable[[World], AbstractAsyncContextManager[Session]]
 
 
 @dataclass(frozen=True)
@@ -14,6 +24,7 @@ class Reader:
 
     session: Session
     files: str
+    stamp: str | None
     stack: AsyncExitStack
 
 
@@ -21,19 +32,30 @@ class Room:
     def __init__(self, limit: int) -> None:
         self._limit, self._alive = limit, 0
         self._idle: dict[tuple[str, Hashable], Reader] = {}
+        self._spares: dict[str, Spare] = {}
+        # A server whose spare went unused gets no other, so that at most one start is wasted.
+        self._unspared: set[str] = set()
         self._queue, self._changed = asyncio.Lock(), asyncio.Event()
 
     @asynccontextmanager
     async def places(self, count: int = 1) -> AsyncIterator[None]:
         """Taken all at once, so that no two wait for what the other holds."""
-        async with self._queue:
-            while self._alive and self._alive + count > self._limit:
-                if self._idle:
-                    await self._idle.pop(next(iter(self._idle))).stack.aclose()
-                else:
-                    self._changed.clear()
-                    await self._changed.wait()
-            self._alive += count
+        with ExitStack() as taken:
+            async with self._queue:
+                while self._alive and self._alive + count > self._limit:
+                    if self._spares:
+                        await self._drop_spare(next(iter(self._spares)))
+                    elif self._idle:
+                        await self._idle.pop(next(iter(self._idle))).stack.aclose()
+                    else:
+                        self._changed.clear()
+                        await self._changed.wait()
+                taken.enter_context(self._taken(count))
+            yield
+
+    @contextmanager
+    def _taken(self, count: int) -> Iterator[None]:
+        self._alive += count
         try:
             yield
         finally:
@@ -47,6 +69,30 @@ class Room:
     def take(self, server: str, key: Hashable) -> Reader | None:
         return self._idle.pop((server, key), None)
 
+    def start_spare(self, server: str, world: World, start: Start) -> None:
+        """Only in a place that nobody wants. A spare for another world stays."""
+        is_free = self._alive < self._limit and not self._queue.locked()
+        if is_free and server not in self._spares and server not in self._unspared:
+            self._spares[server] = Spare(world, self._taken(1), start(world))
+
+    async def take_spare(self, server: str, world: World, stack: AsyncExitStack) -> Session | None:
+        """It ends with `stack`."""
+        if server not in self._spares or self._spares[server].world != world:
+            return None
+        async with AsyncExitStack() as trying:
+            spare = self._spares.pop(server)
+            trying.push_async_callback(spare.aclose)
+            if session := await spare.as_new():
+                stack.push_async_exit(trying.pop_all())
+            else:
+                self._unspared.add(server)
+        return session
+
+    async def _drop_spare(self, server: str) -> None:
+        self._unspared.add(server)
+        if spare := self._spares.pop(server, None):
+            await spare.aclose()
+
     async def dismiss(self, server: str) -> None:
         readers = [self._idle.pop(key) for key in list(self._idle) if key[0] == server]
-        await asyncio.gather(*(reader.stack.aclose() for reader in readers))
+        await asyncio.gather(self._drop_spare(server), *(each.stack.aclose() for each in readers))

@@ -9,6 +9,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
 from pathlib import Path
 from typing import TypeVar
+from weakref import WeakValueDictionary
 
 from goldcall.runtime.lifeline import Lifeline
 from goldcall.runtime.secrets import Secrets
@@ -35,7 +36,14 @@ T = TypeVar("T")
 
 class Runner:
     def __init__(
-        self, server: Server, limits: Limits, lifeline: Lifeline, secrets: Secrets, room: Room
+        self,
+        server: Server,
+        limits: Limits,
+        lifeline: Lifeline,
+        secrets: Secrets,
+        room: Room,
+        *,
+        spares: bool = True,
     ) -> None:
         self.server = server
         self.tools: list[Tool] = []
@@ -43,7 +51,10 @@ class Runner:
         self._seed = lifeline.scratch / "seeds" / server.slug
         self._variables: dict[str, str] = {}
         self._room = room
-        self._reading = asyncio.Lock()
+        self._reading: WeakValueDictionary[tuple[World, int], asyncio.Lock] = WeakValueDictionary()
+        # A server with a reset has state elsewhere too, which a spare would read too early.
+        self._may_have_spare = spares and server.has_workspace and not server.options.reset
+        self._was_written_to = False
         # Without a workspace all sessions share one state, so they take turns.
         self._shared_state = nullcontext() if server.has_workspace else asyncio.Lock()
         self._needs_reset = True
@@ -67,6 +78,11 @@ class Runner:
     @asynccontextmanager
     async def session(self, world: World) -> AsyncIterator[Session]:
         """A new process, or connection, on a new copy of the seed."""
+        async with self._room.places(), self._started(world) as session:
+            yield session
+
+    @asynccontextmanager
+    async def _started(self, world: World) -> AsyncIterator[Session]:
         folder = Path(tempfile.mkdtemp(dir=self._lifeline.scratch))
         seen = self.server.root if is_sandboxed(self.server) else str(folder / "workspace")
         launch = Launch(
@@ -79,9 +95,12 @@ class Runner:
         )
         async with AsyncExitStack() as stack:
             stack.callback(shutil.rmtree, folder, ignore_errors=True)
-            await stack.enter_async_context(self._room.places())
             if self.server.has_workspace:
-                await asyncio.to_thread(workspace.fresh_copy, self._seed, launch.workspace, world)
+                copy = asyncio.to_thread(workspace.fresh_copy, self._seed, launch.workspace, world)
+                copying = asyncio.create_task(copy)
+                # A thread cannot be cancelled, and would go on filling a folder that was removed.
+                stack.push_async_callback(asyncio.gather, copying, return_exceptions=True)
+                await asyncio.shield(copying)
             session = Session(launch)
             stack.push_async_callback(session.close)
             await session.started()
@@ -94,8 +113,19 @@ class Runner:
             await self.reset()
             self._needs_reset = True
             await self._drop_readers_of_shared_state()
-            async with self.session(world) as session:
+            async with AsyncExitStack() as stack:
+                spare = await self._room.take_spare(self.server.name, world, stack)
+                session = spare or await stack.enter_async_context(self.session(world))
+                self._start_spare(world)
                 yield session
+            # This may have been the first write, or there was no room before.
+            self._start_spare(world)
+
+    def _start_spare(self, world: World) -> None:
+        # A write that cannot be undone leaves state outside the workspace.
+        is_isolated = all(tool.repeatable for tool in self.tools if tool.runnable)
+        if self._may_have_spare and self._was_written_to and is_isolated:
+            self._room.start_spare(self.server.name, world, self._started)
 
     async def run(self, calls: list[Call], world: World, trial: int, *, read_only: bool) -> Run:
         if read_only:
@@ -150,25 +180,37 @@ class Runner:
             start = max(self._next_call, time.monotonic())
             self._next_call = start + 60 / rate
             await asyncio.sleep(start - time.monotonic())
+        self._was_written_to = self._was_written_to or any(
+            tool.name == call.tool and not tool.read_only for tool in self.tools
+        )
         text, is_error = await session.call(call.tool, call.arguments)
         return Result(text=text, is_error=is_error)
 
     async def _read(self, calls: list[Call], world: World, trial: int) -> Run:
         # Each trial has its own process, so that what differs between processes shows.
         key = (world, trial)
-        async with self._reading:
+        async with self._reading.setdefault(key, asyncio.Lock()):
             if reader := self._room.take(self.server.name, key):
-                session, files, stack = reader.session, reader.files, reader.stack
+                session, stack = reader.session, reader.stack
+                files, stamp = reader.files, reader.stamp
             else:
                 async with AsyncExitStack() as starting:
                     session = await starting.enter_async_context(self.session(world))
+                    stamp = await self._stamp(session, world)
                     files, stack = await self.files(session), starting.pop_all()
             async with stack:
                 results = [await self.call(session, call) for call in calls]
                 # A tool that claims to only read may be wrong; then its server is not kept.
-                if await self.files(session) == files:
-                    self._room.keep(self.server.name, key, Reader(session, files, stack.pop_all()))
+                after = await self._stamp(session, world)
+                if (after and after == stamp) or await self.files(session) == files:
+                    reader = Reader(session, files, after, stack.pop_all())
+                    self._room.keep(self.server.name, key, reader)
         return Run(results=results, state="")
+
+    async def _stamp(self, session: Session, world: World) -> str | None:
+        if not self.server.has_workspace:
+            return None
+        return await asyncio.to_thread(workspace.stamp_of, session.launch.workspace, world)
 
     async def watch(self, session: Session, calls: list[Call]) -> Run:
         """Make the calls, and see which of them change the server's state."""

@@ -4,6 +4,7 @@ import hashlib
 import os
 import shutil
 import sqlite3
+import stat
 import subprocess
 import time
 from collections.abc import Iterator
@@ -20,6 +21,7 @@ from goldcall.schemas.servers import Server, World
 MAX_SEED_BYTES = 512 * 2**20
 MAX_SEED_FILES = 50_000
 MAX_PARSED_BYTES = 16 * 2**20
+MAX_STAMPED_BYTES = 64 * 2**20
 FILE_AGE_SECONDS = 86_400
 GIT_SECONDS, DATABASE_SECONDS = 20, 120
 # Reads rewrite .git/index, and commit hashes hold the time, so git is asked what it means.
@@ -61,9 +63,13 @@ def copy_seed(source: Path, target: Path) -> None:
             path.chmod(path.stat().st_mode | 0o200)
 
 
+def _copied_at(world: World) -> float:
+    return world.now.timestamp() - FILE_AGE_SECONDS
+
+
 def fresh_copy(seed: Path, target: Path, world: World) -> None:
     shutil.copytree(seed, target, symlinks=True)
-    moment = world.now.timestamp() - FILE_AGE_SECONDS
+    moment = _copied_at(world)
     for path in (*target.rglob("*"), target):
         if world.thinned and is_database(path):
             _thin(path)
@@ -138,6 +144,37 @@ def state_of(workspace: Path, *, confined: bool = False) -> str:
         return file_state(path)
 
     return digest({name: state(path) for name, path in contents(workspace)})
+
+
+def stamp_of(workspace: Path, world: World) -> str | None:
+    """While this stays the same, so does `state_of`, which starts git and dumps databases.
+
+    None where that cannot be told quickly. A file that was written since `fresh_copy` is read,
+    since a second write within one tick of the clock, or through a mapping, leaves its times alone.
+    """
+    marks: dict[str, object] = {}
+    folders, copied_at, read = [str(workspace)], _copied_at(world), 0
+    try:
+        while folders:
+            with os.scandir(folders.pop()) as entries:
+                for entry in entries:
+                    found = entry.stat(follow_symlinks=False)
+                    mark: object = None
+                    if stat.S_ISDIR(found.st_mode):
+                        # Not its times, which a lock file moves as it comes and goes.
+                        folders.append(entry.path)
+                    elif stat.S_ISLNK(found.st_mode):
+                        mark = os.readlink(entry.path)
+                    elif not stat.S_ISREG(found.st_mode) or abs(found.st_mtime - copied_at) < 1:
+                        mark = found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
+                    elif (read := read + found.st_size) <= MAX_STAMPED_BYTES:
+                        mark = sha256_of(Path(entry.path))
+                    marks[entry.path] = found.st_mode, mark
+                    if read > MAX_STAMPED_BYTES or len(marks) > 2 * MAX_SEED_FILES:
+                        return None
+    except OSError:
+        return None
+    return digest(marks)
 
 
 def file_state(path: Path) -> str:
