@@ -40,6 +40,9 @@ class BatchModels(HostedModels):
     def _offers(self, model: str, feature: str) -> bool:
         return True
 
+    def _takes_marks(self, model: str) -> bool:
+        return False
+
     async def send(self, question: Question) -> Reply:
         # How long a batch took says nothing of the model.
         return (await super().send(question)).model_copy(update={"seconds": None})

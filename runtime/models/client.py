@@ -1,10 +1,14 @@
-"""Every model call goes through here: the ledger, then concurrency, the budget and retries."""
+"""Every model call goes through here: the ledger, then its turn, the budget and retries."""
 
 import asyncio
+import gc
+import json
 import random
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+from difflib import get_close_matches
+from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -17,6 +21,7 @@ from goldcall.runtime.models.budget import Budget
 from goldcall.runtime.models.embedded import EmbeddedModels, is_embedded
 from goldcall.runtime.models.messages import Provider, Question, Reply, Retryable
 from goldcall.runtime.models.prompted import find_object
+from goldcall.runtime.models.traffic import Traffic
 from goldcall.runtime.secrets import Secrets
 from goldcall.schemas.config import Config, Price
 from goldcall.schemas.errors import InfrastructureFailure, InputError, Parked, Waiting
@@ -26,12 +31,33 @@ MAX_WAIT_SECONDS = 600
 # Providers add instructions of their own to a prompt that has tools.
 HIDDEN_PROMPT_TOKENS = 600
 BATCH_SHARE = 0.5
+BYTES_PER_TOKEN = 4
+YOUNG_OBJECTS = 50_000
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
 
-def cost_usd(price: Price, input_tokens: int, output_tokens: int) -> float:
+def cost_usd(price: Price, input_tokens: float, output_tokens: int) -> float:
     return (input_tokens * price.input + output_tokens * price.output) / 1e6
+
+
+@lru_cache(maxsize=256)
+def _schema_text(shape: type[BaseModel]) -> str:
+    return json.dumps(shape.model_json_schema())
+
+
+@contextmanager
+def rarer_collections() -> Iterator[None]:
+    """At Python's threshold, the objects of calls in flight are scanned again and again."""
+    young, *older = gc.get_threshold()
+    if not 0 < young < YOUNG_OBJECTS:
+        yield
+        return
+    gc.set_threshold(YOUNG_OBJECTS, *older)
+    try:
+        yield
+    finally:
+        gc.set_threshold(young, *older)
 
 
 class Models:
@@ -44,7 +70,8 @@ class Models:
     ) -> None:
         self._config, self._ledger, self._provider_of = config, ledger, provider_of
         self._secrets = Secrets()
-        self._slots = asyncio.Semaphore(config.limits.concurrency)
+        rates = {name: rate for name, rate in config.rates.items() if not self.in_batches(name)}
+        self._traffic = Traffic(config.limits.concurrency, rates)
         self._budget = Budget(config.limits.spend_usd, ledger.spent_usd(), config.limits.minutes)
         self._served: dict[str, set[str]] = defaultdict(set)
         self._waiting: set[str] = set()
@@ -81,7 +108,8 @@ class Models:
 
     async def fill(self, question: Question, shape: type[Shape]) -> Shape | None:
         """The reply as a record, or None where the model gave junk."""
-        reply = await self.ask(question.model_copy(update={"shape": shape.model_json_schema()}))
+        schema = json.loads(_schema_text(shape))
+        reply = await self.ask(question.model_copy(update={"shape": schema}))
         try:
             filled = shape.model_validate(find_object(reply.text))
             filled.model_dump_json()  # Fails on half a surrogate pair.
@@ -90,30 +118,32 @@ class Models:
         return filled
 
     async def _with_retries(self, question: Question) -> Reply:
-        retries = self._config.limits.retries
-        async with self._slots:
-            for attempt in range(retries + 1):
-                try:
-                    return await self._paid(question)
-                except (InputError, InfrastructureFailure) as error:
-                    raise type(error)(self._secrets.hide(str(error))) from None
-                except Retryable as error:
-                    failure = self._secrets.hide(str(error))
-                    wait = error.retry_after
-                    if wait is None:
-                        wait = min(2**attempt, 60) * random.uniform(0.5, 1)
-                    if attempt == retries or not wait <= MAX_WAIT_SECONDS:
-                        break
-                    # The slot is kept, so that a provider that pushes back gets fewer calls.
-                    await asyncio.sleep(wait)
+        retries, size = self._config.limits.retries, len(to_json(question).encode(errors="replace"))
+        ticket = self._traffic.ticket(question.model, size // BYTES_PER_TOKEN)
+        for attempt in range(retries + 1):
+            try:
+                async with self._traffic.turn(ticket):
+                    reply = await self._paid(question, size)
+                    self._traffic.answered(ticket, reply)
+                    return reply
+            except (InputError, InfrastructureFailure) as error:
+                raise type(error)(self._secrets.hide(str(error))) from None
+            except Retryable as error:
+                failure, wait = self._secrets.hide(str(error)), error.retry_after
+            if wait is None:
+                wait = min(2**attempt, 60) * random.uniform(0.5, 1)
+            if attempt == retries or not wait <= MAX_WAIT_SECONDS:
+                break
+            with self._traffic.resting(ticket):
+                await asyncio.sleep(wait)
         raise InfrastructureFailure(f"{question.model} failed {attempt + 1} times: {failure}")
 
-    async def _paid(self, question: Question) -> Reply:
+    async def _paid(self, question: Question, size: int) -> Reply:
         provider, price = self._provider_of(question.model), self.price(question.model)
         most = 0.0
         if price:
             # No token is shorter than a byte.
-            tokens = len(to_json(question).encode()) + HIDDEN_PROMPT_TOKENS
+            tokens = size + HIDDEN_PROMPT_TOKENS
             most = cost_usd(price, tokens, provider.max_output_tokens(question))
         key = digest(question) if self.in_batches(question.model) else ""
         async with self._budget.reserve(0 if key in self._waiting else most):
@@ -126,7 +156,8 @@ class Models:
                 raise
             if price is None:
                 return reply
-            usd = cost_usd(price, reply.input_tokens, reply.output_tokens)
+            billed = max(0, reply.input_tokens + reply.cache_surcharge)
+            usd = cost_usd(price, billed, reply.output_tokens)
             self._budget.spent_usd += usd
             return reply.model_copy(update={"usd": usd})
 
@@ -143,6 +174,9 @@ async def open_models(
 ) -> AsyncIterator[Models]:
     """For these models, or else those in the config's roles. Batch files go under `batch`."""
     names = config.model_names if names is None else names
+    for unused in sorted(config.rates.keys() - set(names)):
+        for meant in get_close_matches(unused, sorted(set(names) - config.rates.keys()), n=1):
+            say(f"{meant} has no rate limit: `rates` names {unused}, which this run does not use.")
     providers: dict[bool, Provider] = {True: EmbeddedModels(lifeline)}
     files, written = None, []
     # LiteLLM takes seconds to import.
@@ -164,7 +198,8 @@ async def open_models(
         for question in (each for each in written if each.model in names):
             with suppress(Parked):
                 await models.ask(question)
-        yield models
+        with rarer_collections():
+            yield models
     finally:
         if files and (instructions := files.save()):
             say(instructions)

@@ -4,13 +4,16 @@ import os
 import re
 import time
 import warnings
+from contextlib import AbstractContextManager, nullcontext
 from email.utils import parsedate_to_datetime
+from functools import cache
 from typing import Any
 
 import litellm
 from litellm.types.utils import Choices, ModelResponse
 
 from goldcall.runtime.models import prompted
+from goldcall.runtime.models.cache_marks import CacheMarks, needs_marks
 from goldcall.runtime.models.messages import Question, Reply, Retryable
 from goldcall.runtime.models.tool_forms import Offer
 from goldcall.runtime.replies.endings import MALFORMED, why_silent
@@ -39,6 +42,10 @@ _OVERFLOW = re.compile(
 _TOO_MANY_TOOLS = re.compile(r"(?i)too (long|many)|at most|maximum|limit|exceed|more than")
 # The lowest limit among the large providers. Past it, any refusal may be about the count.
 USUAL_TOOL_LIMIT = 128
+_CACHE_COSTS = {
+    "cache_creation_tokens": "cache_creation_input_token_cost",
+    "cached_tokens": "cache_read_input_token_cost",
+}
 _UNKNOWN_MODEL = re.compile(r"(?i)(invalid|unknown) model|model.{0,80}(not found|not exist)")
 
 
@@ -48,11 +55,28 @@ def _keyless_endpoint(model: str) -> bool:
     return model.startswith("openai/") and bool(custom) and not os.environ.get("OPENAI_API_KEY")
 
 
+@cache
+def _supported(model: str) -> list[str]:
+    return litellm.get_supported_openai_params(model) or []
+
+
+def unlogged() -> AbstractContextManager[None]:
+    """LiteLLM writes up each call for its callbacks, even where there are none."""
+    listeners = (
+        *("callbacks", "success_callback", "failure_callback"),
+        *("_async_success_callback", "_async_failure_callback"),
+    )
+    # Its switch is private, so we can do without it.
+    switch = getattr(getattr(litellm, "_internal_context", None), "internal_sub_call", nullcontext)
+    return nullcontext() if any(getattr(litellm, name, None) for name in listeners) else switch()
+
+
 class HostedModels:
     def __init__(self, timeout_seconds: float) -> None:
         self._timeout = timeout_seconds
         self._prompt_only: set[tuple[str, bool]] = set()
         self._refused_tools: dict[str, int] = {}
+        self._marks = CacheMarks()
 
     def check(self, model: str) -> None:
         try:
@@ -106,7 +130,7 @@ class HostedModels:
                 ending = Choices(finish_reason=MALFORMED)
                 return _reply(question, ModelResponse(choices=[ending]), native)
             if status == 413 and _RATE_LIMIT.search(message):
-                raise Retryable(message, _retry_after(error)) from None
+                raise Retryable(message, _retry_after(error), throttled=True) from None
             if status == 413 or (status in (400, 422) and _OVERFLOW.search(message)):
                 raise ContextOverflow(f"{question.model} cannot read it: {message}") from None
             about_tools = _FEATURE.search(message)
@@ -121,14 +145,37 @@ class HostedModels:
                 return await self.send(question)
             raise _classified(question.model, status, message, error) from None
         seconds = time.monotonic() - start
-        return _reply(question, response, native).model_copy(update={"seconds": seconds})
+        surcharge = self._cache_surcharge(question.model, response)
+        return _reply(question, response, native).model_copy(
+            update={"seconds": seconds, "cache_surcharge": surcharge}
+        )
+
+    def _takes_marks(self, model: str) -> bool:
+        return needs_marks(model) and "cache_creation_input_token_cost" in self._facts(model)
+
+    def _cache_surcharge(self, model: str, response: Any) -> float:
+        if not self._takes_marks(model):
+            return 0
+        facts = self._facts(model)
+        details = getattr(getattr(response, "usage", None), "prompt_tokens_details", None)
+        return sum(
+            tokens * (facts[cost] / facts["input_cost_per_token"] - 1)
+            for name, cost in _CACHE_COSTS.items()
+            if is_count(tokens := getattr(details, name, 0))
+            and cost in facts
+            and facts.get("input_cost_per_token")
+        )
 
     def _offers(self, model: str, feature: str) -> bool:
         # `drop_params` would drop, in silence, what LiteLLM knows that the model lacks.
-        return feature in (litellm.get_supported_openai_params(model) or [])
+        return feature in _supported(model)
 
     async def _complete(self, question: Question, native: bool) -> Any:
-        return await litellm.acompletion(**self._request(question, native))
+        request = self._request(question, native)
+        if self._takes_marks(question.model):
+            request = self._marks.added(request, time.monotonic())
+        with unlogged():
+            return await litellm.acompletion(**request)
 
     def _request(self, question: Question, native: bool) -> Json:
         request: Json = {
@@ -203,7 +250,7 @@ def _classified(model: str, status: int, message: str, error: Exception) -> Exce
     if status == 404 or (status == 400 and _UNKNOWN_MODEL.search(message)):
         return InputError(f"The provider has no model {model}. Check its name.\n{message}")
     if status in (408, 409, 429) or status >= 500:
-        return Retryable(message, _retry_after(error))
+        return Retryable(message, _retry_after(error), throttled=status == 429)
     return InfrastructureFailure(f"{model} refused a call: {message}")
 
 
