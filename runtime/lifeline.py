@@ -25,11 +25,14 @@ class Lifeline:
 def lifeline() -> Iterator[Lifeline]:
     mark = uuid.uuid4().hex
     with writing_in():
-        scratch = Path(tempfile.mkdtemp(prefix="goldcall-")).resolve()
+        scratch = Path(tempfile.gettempdir()).resolve() / f"goldcall-{uuid.uuid4().hex[:12]}"
     program = Path(__file__).with_name("reaper.py")
     # -P keeps this folder, with its secrets.py, from shadowing the standard library.
     command = [sys.executable, "-P", str(program), MARK_VARIABLE, mark, str(scratch)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True):
+        # Only now, so that no kill can leave it behind.
+        with writing_in():
+            scratch.mkdir(0o700)
         try:
             with writing_in():
                 yield Lifeline(scratch, {MARK_VARIABLE: mark})
