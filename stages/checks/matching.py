@@ -87,10 +87,11 @@ async def _run_both(
     if len(gold) != len(other) or not can_run:
         return None
     # "All branches" and "local branches" agree only while there is no remote.
-    paper, accepted = (prove_on_paper(calls, situation, tools) for calls in (other, gold))
+    paper = prove_on_paper(other, situation, tools)
+    accepted = prove_on_paper(gold, situation, tools).doubts if paper.doubts else []
     may_be_luck = (
         paper.fault is not None
-        or any(doubt not in accepted.doubts for doubt in paper.doubts)
+        or any(doubt not in accepted for doubt in paper.doubts)
         or _numbers_clash(gold, other, tools)
     )
     if may_be_luck and alignment.weight == Weight.WRONG:

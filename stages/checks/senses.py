@@ -115,19 +115,35 @@ def clauses(text: str, start: int = 0) -> list[Clause]:
 
 
 def summary(tool: Tool) -> str:
-    return re.split(r"(?<=[.。])\s|\n", tool.description.strip())[0]
+    return _first_sentence(tool.description)
+
+
+def _first_sentence(text: str) -> str:
+    return re.split(r"(?<=[.。])\s|\n", text.strip())[0]
 
 
 def name_topics(tool: Tool) -> frozenset[str]:
-    return topics(name_words(tool.name)) - {stem(tool.server)}
+    return _topics_of_tool(tool.server, tool.name, "")
 
 
 def tool_topics(tool: Tool) -> frozenset[str]:
-    return name_topics(tool) | topics(summary(tool))
+    return _topics_of_tool(tool.server, tool.name, tool.description)
+
+
+# Each call that is proved is weighed against each mounted tool.
+@lru_cache(maxsize=20_000)
+def _topics_of_tool(server: str, name: str, description: str) -> frozenset[str]:
+    described = topics(_first_sentence(description)) if description else frozenset()
+    return (topics(name_words(name)) - {stem(server)}) | described
 
 
 def tool_actions(tool: Tool) -> frozenset[str]:
+    may_write = tool.read_only is None or is_write(tool)
+    return _actions_of_tool(tool.name, tool.description) if may_write else frozenset()
+
+
+@lru_cache(maxsize=20_000)
+def _actions_of_tool(name: str, description: str) -> frozenset[str]:
     """Descriptions say "Switches", where a request says "switch"."""
-    said = re.sub(r"(?i)^(\w+?)(?:(?<=[sc]h)es|s)\b", r"\1", summary(tool))
-    found = named_in("actions", _NOUNS.sub("", f"{name_words(tool.name)}\n{said}"))
-    return found if is_write(tool) or tool.read_only is None else frozenset()
+    said = re.sub(r"(?i)^(\w+?)(?:(?<=[sc]h)es|s)\b", r"\1", _first_sentence(description))
+    return named_in("actions", _NOUNS.sub("", f"{name_words(name)}\n{said}"))

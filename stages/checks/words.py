@@ -74,11 +74,20 @@ def find(value: str, text: str, *, exact_case: bool = False) -> list[Span]:
         return []
     if not exact_case:
         value, text = plain(value), plain(text)
-    body = r"\s+".join(map(re.escape, value.split()))
+    flags = re.NOFLAG if exact_case else re.IGNORECASE
     before = rf"(?<!{_LETTER})(?<!{_LETTER}[./-])" if re.match(_LETTER, value.strip()) else ""
     after = "" if re.match(f"[{UNSPACED}]", value.strip()[-1]) else f"(?!{_LETTER})"
-    pattern = rf"{before}{body}{after}(?![./-]{_LETTER})"
-    return [m.span() for m in re.finditer(pattern, text, 0 if exact_case else re.IGNORECASE)]
+    # The edges are patterns of their own: compiled anew with each value, they take milliseconds.
+    starts, ends = re.compile(before, flags), re.compile(rf"{after}(?![./-]{_LETTER})", flags)
+    body = re.compile(r"\s+".join(map(re.escape, value.split())), flags)
+    spans: list[Span] = []
+    start = 0
+    while found := body.search(text, start):
+        start = found.start() + 1
+        if starts.match(text, found.start()) and ends.match(text, found.end()):
+            spans.append(found.span())
+            start = found.end()
+    return spans
 
 
 @lru_cache(maxsize=50_000)
