@@ -100,7 +100,7 @@ async def _fill(
     shop = opener.shop
     if len(start.items) >= target or not shop.servers.tools or start.stop == "waiting":
         return start
-    line, maps = await opener.line(), await opener.maps_to_write(only)
+    maps, line = await opener.maps_to_write(only), await opener.line()
     grid = Grid(maps, start, shop.config, target, has_judge=line.has_judge, only=only)
     # What an earlier build parked is tried again now.
     rejects = [r for r in start.rejects if not r.is_parked or r.stage == requests.STAGE]

@@ -52,13 +52,13 @@ class Line:
         probes: list[Probe] = []
         # The wordings that have passed validation, hardest last.
         versions: list[Item] = []
-        latest: Draft = self.writer.blank(cell)
+        latest: Candidate | None = None
         outcomes = [Outcome()]
         async with self.in_hand:
             with one_family(cell.id):
                 try:
                     candidate = await self.writer.synthesize(cell)
-                    latest = latest if isinstance(candidate, Reject) else candidate
+                    latest = None if isinstance(candidate, Reject) else candidate
                     result = await validate(cell, candidate, self.examiners, self.writer.write)
                     while isinstance(result, Item):
                         versions.append(result)
@@ -74,7 +74,7 @@ class Line:
                         rejects.append(result)
                     outcomes = await self._finish_hardest(cell, versions, rejects, probes)
                 except Parked as parked:
-                    unfinished: list[Draft] = [*versions] or [latest]
+                    unfinished: list[Draft] = [*versions] or [latest or self.writer.blank(cell)]
                     rejects += [parked_reject(draft, parked) for draft in unfinished]
         own, *kin = outcomes
         own = Outcome(

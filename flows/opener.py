@@ -1,8 +1,9 @@
 """Qualify the models and map the servers, each only once a build turns out to need it."""
 
 import asyncio
-from collections.abc import Collection
-from functools import partial
+from collections import defaultdict
+from collections.abc import Awaitable, Collection
+from functools import cached_property, partial
 
 from goldcall.flows.cell import Line
 from goldcall.flows.engine import as_task
@@ -11,11 +12,11 @@ from goldcall.runtime.concurrency import together
 from goldcall.runtime.models.embedded import download, is_embedded
 from goldcall.schemas.errors import InputError
 from goldcall.schemas.reports import Harvest
-from goldcall.schemas.scenarios import ServerMap
+from goldcall.schemas.scenarios import Scenario, ServerMap
 from goldcall.schemas.servers import CrawledServer
 from goldcall.stages.calibrate import Panel
 from goldcall.stages.checks.judge import Judge
-from goldcall.stages.checks.reach import servers_to_map
+from goldcall.stages.checks.reach import servers_to_map, tools_to_map
 from goldcall.stages.map import map_server
 from goldcall.stages.qualify import qualify_judge, qualify_refuter
 from goldcall.stages.synthesize import Writer
@@ -38,24 +39,42 @@ class Opener:
 
     async def map_to_mend(self, server: str) -> ServerMap:
         """A map that draws no new scenario."""
-        line = await self.line()
+        await self.line()
         async with self._turn:
             if server not in self.maps:
-                await self._map(line, next(s for s in self.crawled if s.name == server), ())
+                await self._map(next(s for s in self.crawled if s.name == server), ())
         return self.maps[server]
 
     async def maps_to_write(self, only: set[str] | None) -> list[ServerMap]:
         """Maps with the scenarios of these tools, or of all."""
-        line = await self.line()
+        config = self.shop.config
+        # Maps are drawn during the exams. But an embedded model is downloaded first, in batch mode
+        # the exams are a trip of their own, and without English a judge that fails ends the build.
+        embedded = any(map(is_embedded, config.model_names))
+        if embedded or config.batch or "en" not in config.languages:
+            await self.line()
         wanted = [s for s in self.crawled if any(only is None or t.id in only for t in s.tools)]
-        chosen = servers_to_map(wanted, self.shop.config)
-        return await together(self._map(line, server, only) for server in chosen)
+        chosen = servers_to_map(wanted, config)
+        work: list[Awaitable[object]] = [self.line(), *(self._map(each, only) for each in chosen)]
+        await together(work)
+        return [self.maps[server.name] for server in chosen]
 
-    async def _map(
-        self, line: Line, server: CrawledServer, draw: Collection[str] | None
-    ) -> ServerMap:
+    @cached_property
+    def _earlier_scenarios(self) -> dict[str, list[Scenario]]:
+        by_server = defaultdict(list)
+        for scenario in self.earlier.scenarios:
+            by_server[scenario.server].append(scenario)
+        return by_server
+
+    @cached_property
+    def _most_tools(self) -> int:
+        servers = {tool.server for tool in self.shop.servers.tools.values()}
+        return tools_to_map(len(servers), self.shop.config)
+
+    async def _map(self, server: CrawledServer, draw: Collection[str] | None) -> None:
         shop, known = self.shop, self.maps.get(server.name)
-        scenarios = [*self.earlier.scenarios, *(known.scenarios if known else [])]
+        # Only the use of a map file depends on the judge, so other servers need not wait for it.
+        has_file = bool(shop.servers.runners[server.name].server.options.map)
         work = partial(
             map_server,
             server,
@@ -63,13 +82,13 @@ class Opener:
             shop.models,
             shop.config,
             shop.world,
-            has_judge=line.has_judge,
-            earlier=[each for each in scenarios if each.server == server.name],
+            has_judge=has_file and (self.opened or await self.line()).has_judge,
+            most_tools=self._most_tools,
+            earlier=[*self._earlier_scenarios[server.name], *(known.scenarios if known else [])],
             draw=draw,
         )
         self.maps[server.name] = server_map = await as_task(f"map: {server.name}", work)
         shop.say(f"{server.name}: {len(server_map.scenarios)} scenarios")
-        return server_map
 
     async def _open(self) -> Line:
         shop, maps = self.shop, self.maps

@@ -7,7 +7,6 @@ from goldcall.runtime.servers.pool import Servers
 from goldcall.schemas.config import Config
 from goldcall.schemas.scenarios import Scenario, ServerMap
 from goldcall.schemas.servers import CrawledServer, World
-from goldcall.stages.checks.reach import tools_to_map
 from goldcall.stages.map.drawn import draw_scenarios
 from goldcall.stages.map.survey import survey
 from goldcall.stages.map.written import is_extended, read_scenarios
@@ -21,6 +20,7 @@ async def map_server(
     world: World,
     *,
     has_judge: bool,
+    most_tools: int,
     earlier: Sequence[Scenario] = (),
     draw: Collection[str] | None = None,
 ) -> ServerMap:
@@ -39,9 +39,8 @@ async def map_server(
         gone = {s.tool for s in earlier} - {tool.name for tool in crawled.tools}
         look_alikes, scenarios = read_scenarios(server, crawled.tools, gone)
     if not server.options.map or (has_judge and is_extended(server)):
-        most = tools_to_map(len({tool.server for tool in servers.tools.values()}), config)
         alike, drawn = await draw_scenarios(
-            server, crawled.tools, live, models, config, earlier, draw, most
+            server, crawled.tools, live, models, config, earlier, draw, most_tools
         )
         written = {each.id for each in scenarios}
         look_alikes = alike | look_alikes
