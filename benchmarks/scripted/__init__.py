@@ -1,0 +1,1 @@
+"""Whole builds on small real servers, with a scripted model in another process."""

@@ -1,0 +1,102 @@
+"""Run and time builds in this process, once its start-up is over."""
+
+import json
+import logging
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from math import ceil
+from pathlib import Path
+
+import httpx
+
+from goldcall.flows.build import run_build
+from goldcall.flows.engine import prefect_server
+from goldcall.runtime.lifeline import lifeline
+from goldcall.runtime.models.hosted import litellm
+from goldcall.schemas.config import Config
+from goldcall.schemas.reports import BuildResult
+
+HERE = Path(__file__).parent
+ITEMS_PER_SERVER = 100
+IN_FLIGHT = 64
+# Enough for two no-call items of a kind, which load the embedder.
+WARM_UP_ITEMS = 16
+THREE_EACH = {
+    "writer": "openai/writer",
+    "generators": ["openai/first", "openai/second", "openai/third"],
+    "judge": "openai/judge",
+    "panel": ["openai/small", "openai/medium", "openai/large"],
+}
+
+
+@dataclass(frozen=True)
+class Timed:
+    result: BuildResult
+    start: float
+    end: float
+    cpu_seconds: float
+    lines: list[tuple[float, str]]
+    """The progress lines, each with its time."""
+    calls: list[tuple[float, float, int]]
+    """The start, end and number of tools of each model call, as the endpoint saw them."""
+
+
+@dataclass(frozen=True)
+class Rig:
+    url: str
+    folder: Path
+
+    def config(self, items, topics=(), **settings):
+        folder = Path(tempfile.mkdtemp(dir=self.folder))
+        entry = {"command": sys.executable, "args": ["-S", str(HERE / "server.py"), *topics]}
+        servers = {f"store{number:03}": entry for number in range(ceil(items / ITEMS_PER_SERVER))}
+        (folder / "mcp.json").write_text(json.dumps({"mcpServers": servers}))
+        usual = {"now": "2026-03-18T10:30:00Z", "limits": {"concurrency": IN_FLIGHT}}
+        places = {"servers": folder / "mcp.json", "out": folder / "out"}
+        return Config(items=items, **places, **usual | settings)
+
+    def reset(self, latency=0, seed=0):
+        # LiteLLM would hand the next build on this event loop the client that the last one closed.
+        litellm.in_memory_llm_clients_cache.flush_cache()
+        asked = {"latency": latency, "seed": seed}
+        return httpx.post(f"{self.url}/reset", json=asked, trust_env=False).json()
+
+    async def build(self, items, latency=0, **settings):
+        config, lines = self.config(items, **settings), []
+        # Builds of two sizes share no request, so that neither fills a cache for the other.
+        self.reset(latency, seed=items)
+        start, cpu = time.time(), time.process_time()
+        result = await run_build(config, lambda line: lines.append((time.time(), line)))
+        return Timed(result, start, time.time(), time.process_time() - cpu, lines, self.reset())
+
+
+@asynccontextmanager
+async def open_rig(*, warm=True):
+    """A small build comes first if `warm`, so that no measured one imports or loads anything."""
+    path = os.pathsep.join([str(HERE.parent), str(HERE.parent.parent / "tests")])
+    with (
+        subprocess.Popen(
+            [sys.executable, "-m", "scripted.endpoint"],
+            # The model seeds its dice with the hash of each prompt.
+            env=os.environ | {"PYTHONPATH": path, "PYTHONHASHSEED": "0"},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        ) as endpoint,
+        tempfile.TemporaryDirectory() as folder,
+        lifeline() as life,
+    ):
+        rig = Rig(endpoint.stdout.readline().strip(), Path(folder))
+        os.environ.update(OPENAI_BASE_URL=f"{rig.url}/v1", OPENAI_API_KEY="scripted-model")
+        # Embeddings that an earlier run has kept would make this one look quicker.
+        os.environ["GOLDCALL_CACHE"] = str(rig.folder / "cache")
+        logging.disable(logging.INFO)
+        async with prefect_server(life):
+            if warm:
+                await rig.build(WARM_UP_ITEMS, models=THREE_EACH)
+            yield rig
