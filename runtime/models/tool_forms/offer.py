@@ -53,12 +53,17 @@ class _Form:
 class Offer:
     def __init__(self, tools: list[Json], model: str) -> None:
         """`tools` are as `Mount.functions` gives them."""
-        maker = maker_of(model)
-        self._forms = {t["function"]["name"]: _form(to_json(t["function"]), maker) for t in tools}
+        self._maker = maker_of(model)
+        self._functions = {tool["function"]["name"]: tool["function"] for tool in tools}
 
     @property
     def tools(self) -> list[Json]:
-        return [{"type": "function", "function": json.loads(f.text)} for f in self._forms.values()]
+        forms = map(self._form_of, self._functions)
+        return [{"type": "function", "function": json.loads(form.text)} for form in forms]
+
+    def _form_of(self, name: str) -> _Form:
+        """On demand, since a reply needs only the tools that it calls."""
+        return _form(to_json(self._functions[name]), self._maker)
 
     def restored(self, call: RawCall) -> RawCall:
         """A model's call, in the terms of the tool's own schema."""
@@ -81,7 +86,7 @@ class Offer:
         ]
 
     def _converted(self, call: RawCall, *, outward: bool) -> RawCall:
-        form = self._forms.get(call.name)
+        form = self._form_of(call.name) if call.name in self._functions else None
         if not form or form.is_verbatim or (given := parse_arguments(call.arguments)) is None:
             return call
         names = form.names if outward else {sent: own for own, sent in form.names.items()}
