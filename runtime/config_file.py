@@ -1,5 +1,6 @@
 """Read `goldcall.yaml`, and write a commented one from the config's own descriptions."""
 
+import os
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
@@ -25,7 +26,10 @@ def read_config(path: Path | None, overrides: Json) -> Config:
         parse_as(Config, written, path)
         for key in PATH_KEYS:
             if key in written:
-                written[key] = path.parent / Path(written[key]).expanduser()
+                if "\0" in written[key]:
+                    raise InputError(f"{path}: {key}: a path cannot hold a NUL. Take it out.")
+                # Path's own method raises for a `~name` that is no user's.
+                written[key] = path.parent / os.path.expanduser(written[key])
     for key, value in overrides.items():
         is_section = key in ("limits", "models", "registry", "tracks") and isinstance(value, dict)
         written[key] = {**written.get(key, {}), **value} if is_section else value

@@ -11,6 +11,7 @@ from doubles.oversized import oversized, read_under_cap
 from doubles.readers import READERS
 from doubles.setups import asking
 
+from goldcall.runtime.config_file import read_config
 from goldcall.runtime.files import MAX_NODES, parse_json, read_yaml
 from goldcall.runtime.models.prompted import find_object
 from goldcall.runtime.registry.pages import seconds_to_wait
@@ -61,6 +62,14 @@ def test_what_only_looks_large_is_read(tmp_path):
     assert len(parse_json(f'{{"a": "{text}", "b": 1}}', tmp_path)) == 2
     (file := tmp_path / "a.yaml").write_text("a: &a {x: 1}\nb: {<<: *a, y: [*a, *a]}")
     assert read_yaml(file)["b"] == {"x": 1, "y": [{"x": 1}] * 2}
+
+
+def test_an_odd_path_in_a_config_is_kept_or_refused(tmp_path):
+    (file := tmp_path / "goldcall.yaml").write_text("out: ~no-such-user")
+    assert read_config(file, {}).out == tmp_path / "~no-such-user"
+    file.write_text('out: "a\\0"')
+    with pytest.raises(InputError, match="NUL"):
+        read_config(file, {})
 
 
 def with_odd_value(value, dice):
