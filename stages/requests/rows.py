@@ -120,10 +120,12 @@ def _parquet_rows(path: Path) -> Rows:
             wanted = [request_column(names, str(path)), language_column(names, str(path))]
             if not wanted[0]:
                 raise InputError(f"{path}: no column names the requests. Name theirs 'request'.")
-            size = number = 0
-            for batch in file.iter_batches(64, columns=list(filter(None, wanted))):
+            columns, size, number = list(filter(None, wanted)), 0, 0
+            # Measuring all the text is far quicker than reading requests up to the limit.
+            for batch in file.iter_batches(64, columns=columns):
                 if (size := size + batch.nbytes) > MAX_BYTES:
                     raise InputError(f"{path}: over {MAX_BYTES // 2**20} MiB of text. Split it.")
+            for batch in file.iter_batches(64, columns=columns):
                 for row in batch.to_pylist():
                     yield f"{path}, row {(number := number + 1)}", row
     except FileNotFoundError:
