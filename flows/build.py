@@ -8,13 +8,14 @@ from goldcall.flows import requests
 from goldcall.flows.artifacts import post_build
 from goldcall.flows.build_tracks import add_creation, add_tasks
 from goldcall.flows.creation_build import lent_servers
-from goldcall.flows.engine import as_task, per_server, prefect_server
+from goldcall.flows.engine import as_task, prefect_server
 from goldcall.flows.kin import one_cell_a_family
 from goldcall.flows.languages import add_languages, follow_sources
 from goldcall.flows.opener import Opener
 from goldcall.flows.rebuild import carry_over
 from goldcall.flows.release import finish
 from goldcall.flows.reviewed import apply_reviews, report_lapsed
+from goldcall.flows.spread import work_cells
 from goldcall.flows.workshop import Say, Workshop, crawl_all, open_workshop
 from goldcall.runtime.decisions import read_decisions
 from goldcall.runtime.releases import latest_release
@@ -34,7 +35,10 @@ from goldcall.stages.review.standing import retired_in_review
 
 async def run_build(config: Config, say: Say) -> BuildResult:
     file = read_requests(config.requests) if config.requests else None
-    async with open_workshop(config, say, keep_ledger=True) as shop, prefect_server(shop.lifeline):
+    async with (
+        open_workshop(config, say, keep_ledger=True, may_spread=True) as shop,
+        prefect_server(shop.lifeline),
+    ):
 
         @flow(name="goldcall build", persist_result=False)
         async def build_flow() -> BuildResult:
@@ -111,7 +115,7 @@ async def _fill(
         cells, name = grid.next_cells(), f"round {start.rounds + grid.rounds + 1}"
         shop.say(f"{name}: aiming at {len(cells)} gaps")
         line.accepted, line.target = len(grid.items), target
-        by_cell = await per_server(name, cells, lambda cell: cell.scenario.server, line.work)
+        by_cell = await work_cells(name, cells, line, opener.crawled)
         by_cell = one_cell_a_family(by_cell) if shop.config.families_apart else by_cell
         outcomes = [outcome for found in by_cell for outcome in found]
         made = [each.item for each in outcomes if each.item and not excluded(each.item)]

@@ -1,9 +1,10 @@
 """What a flow opens and hands to the stages."""
 
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 from goldcall.runtime.concurrency import together
@@ -18,6 +19,9 @@ from goldcall.schemas.config import Config
 from goldcall.schemas.servers import CrawledServer, Server, World
 from goldcall.stages.crawl import crawl_server, with_trials
 
+if TYPE_CHECKING:
+    from goldcall.flows.cluster import Cluster
+
 Say = Callable[[str], None]
 
 
@@ -31,22 +35,34 @@ class Workshop:
     models: Models
     servers: Servers
     say: Say
+    cluster: "Cluster | None" = None
 
 
 @asynccontextmanager
-async def open_workshop(config: Config, say: Say, *, keep_ledger: bool) -> AsyncIterator[Workshop]:
+async def open_workshop(
+    config: Config, say: Say, *, keep_ledger: bool, may_spread: bool = False
+) -> AsyncIterator[Workshop]:
     """Bad servers files, models and keys stop here, before anything slow has started."""
     entries = servers_of(config.servers, config.catalogue)
     with lifeline() as life, open_ledger(config.out if keep_ledger else None) as ledger:
         async with (
+            _cluster(config, life) if may_spread else nullcontext() as cluster,
             open_models(
                 config, ledger, life, batch=config.out if keep_ledger else None, say=say
             ) as models,
             open_servers(entries, config.limits, ledger, life) as servers,
         ):
-            yield Workshop(
-                config, entries, _world(config, ledger), life, ledger, models, servers, say
-            )
+            world = _world(config, ledger)
+            yield Workshop(config, entries, world, life, ledger, models, servers, say, cluster)
+
+
+def _cluster(config: Config, life: Lifeline) -> AbstractAsyncContextManager["Cluster | None"]:
+    if not (config.dask.workers or config.dask.address):
+        return nullcontext()
+    # Dask takes seconds to import.
+    from goldcall.flows.cluster import open_cluster
+
+    return open_cluster(config, life)
 
 
 def _world(config: Config, ledger: Ledger) -> World:

@@ -1,0 +1,313 @@
+"""A build on Dask, beside the same build in one process."""
+
+import json
+import random
+import sqlite3
+import subprocess
+import sys
+import threading
+from collections import Counter
+from contextlib import closing
+
+import psutil
+import pyarrow.parquet as pq
+import pytest
+from distributed import LocalCluster
+from doubles.depot import GOODS, Clerk, tool
+from doubles.setups import HERE, ROLES, crawled, servers_file
+
+from goldcall import InputError
+from goldcall.flows import shard_task
+from goldcall.runtime.cluster import slices
+from goldcall.runtime.cluster.carried import why_it_stays
+from goldcall.schemas.config import Config
+from goldcall.schemas.records import fraction
+
+CONCURRENCY = 4
+MODELS = [ROLES["writer"], *ROLES["generators"], ROLES["judge"], *ROLES["panel"]]
+# A fork asks the very questions that its original does.
+TOPICS = {"till": "price", "scale": "weight", "fork": "weight", "rack": "shelf"}
+
+
+class ByPrompt(Clerk):
+    """Gives one answer to one prompt, whatever the order of asking."""
+
+    def __init__(self, on_probe=lambda: None):
+        super().__init__()
+        self.on_probe, self.asked = on_probe, threading.local()
+
+    def __call__(self, body):
+        self.asked.messages = body["messages"]
+        if body["model"] == "large":
+            self.on_probe()
+        return super().__call__(body)
+
+    def next_good(self, text):
+        return GOODS[int(fraction(self.asked.messages) * len(GOODS))]
+
+
+def depot_entry(settings, **options):
+    arguments = ["-S", str(HERE / "depot_server.py"), settings]
+    return {"command": sys.executable, "args": arguments, "goldcall": options}
+
+
+def paid(endpoint):
+    calls = Counter(json.dumps(request) for request in endpoint.requests)
+    endpoint.requests.clear()
+    return calls
+
+
+def tables(result):
+    files = [*(result.release / "routing").iterdir(), result.release / "probes.parquet"]
+    return {file.name: pq.read_table(file).to_pylist() for file in files}
+
+
+def manifest(result):
+    return json.loads((result.release / "manifest.json").read_text())
+
+
+def rows(folder):
+    with closing(sqlite3.connect(folder / "ledger.sqlite")) as database:
+        return {key for (key,) in database.execute("SELECT key FROM calls")}
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site")
+    (folder / "seed").mkdir()
+    entries = {name: depot_entry(f"{name}.json") for name in TOPICS}
+    entries["till"] = depot_entry("${workspace}/till.json", workspace="seed")
+    entries["rack"] = depot_entry("rack.json", reset=["true"])
+    for name, topic in TOPICS.items():
+        place = folder / "seed" if name == "till" else folder
+        (place / f"{name}.json").write_text(json.dumps({"tools": {f"{topic}_of": tool(topic)}}))
+    servers_file(folder, **entries)
+    return folder
+
+
+@pytest.fixture
+def settings(settings, site):
+    return settings | {
+        "servers": str(site / "mcp.json"),
+        "items": 8,
+        "kinds": {"single": 7, "no_tool": 1},
+        "limits": {"concurrency": CONCURRENCY, "rounds": 2},
+        "prices": {model: {"input": 0, "output": 10} for model in MODELS},
+    }
+
+
+@pytest.fixture
+def alone(built_once, build, endpoint, site):
+    """The build in one process, and the calls that it paid for."""
+    if not built_once:
+        built_once.update(result=build(ByPrompt(), out=site / "alone"), calls=paid(endpoint))
+    return built_once["result"], built_once["calls"]
+
+
+@pytest.fixture(scope="module")
+def built_once():
+    return {}
+
+
+@pytest.fixture(scope="module")
+def address():
+    """A user's cluster. Its worker is a thread here, which spares seconds of imports."""
+    loopback = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(
+        n_workers=1,
+        threads_per_worker=1,
+        processes=False,
+        memory_limit=0,
+        worker_dashboard_address="127.0.0.1:0",
+        **loopback,
+    ) as cluster:
+        yield cluster.scheduler_address
+
+
+def stopping_at(opening):
+    def progress(line):
+        if line.startswith(opening):
+            raise InputError("stopped")
+
+    return progress
+
+
+def nodes():
+    children = psutil.Process().children()
+    alive = [child for child in children if child.status() != psutil.STATUS_ZOMBIE]
+    return [child for child in alive if "goldcall.runtime.cluster.node" in child.cmdline()]
+
+
+def test_a_local_cluster_that_loses_a_worker_gives_the_items_of_one_process(
+    alone, build, endpoint, site, tmp_path
+):
+    said, started, listening, once = [], [], set(), threading.Lock()
+
+    def kill_a_worker():
+        if once.acquire(blocking=False):
+            for node in nodes():
+                started.extend([node, *node.children(recursive=True)])
+                ports = (each for each in node.net_connections() if each.status == "LISTEN")
+                listening.update(port.laddr.ip for port in ports)
+            # One that has children is in the middle of a shard.
+            workers = (node for node in nodes() if "goldcall.flows.shard_task" in node.cmdline())
+            next(node for node in workers if node.children()).kill()
+
+    def progress(line):
+        said.append(line)
+        if line.startswith("round 1: aiming"):
+            (site / "seed").rename(site / "elsewhere")
+        elif line.startswith("assembling"):
+            put_the_seed_back()
+
+    def put_the_seed_back():
+        if (site / "elsewhere").exists():
+            (site / "elsewhere").rename(site / "seed")
+
+    try:
+        spread = build(ByPrompt(kill_a_worker), dask={"workers": 2}, progress=progress)
+    finally:
+        put_the_seed_back()
+    result, calls = alone
+    assert {item.server for item in spread.items} >= {"till", "rack"}
+    assert tables(spread) == tables(result)
+    assert spread.rejects == result.rejects
+    assert rows(tmp_path / "out") == rows(site / "alone")
+    for part in ("config", "models"):
+        assert manifest(spread)[part] == manifest(result)[part]
+    assert "dask" not in manifest(spread)["config"]
+    # Its half of the calls in flight, and as many answers on their way to the driver.
+    assert (paid(endpoint) - calls).total() <= CONCURRENCY
+
+    assert "round 1: 2 shards on 2 workers" in said
+    assert sum(line.startswith("a worker was lost") for line in said) == 1
+    assert [line for line in said if "driver" in line] == [
+        "rack stays on the driver: its sessions share their state"
+    ]
+    assert listening == {"127.0.0.1"}
+    _, alive = psutil.wait_procs(started, timeout=0.2)
+    assert [each for each in alive if each.status() != psutil.STATUS_ZOMBIE] == []
+
+
+@pytest.mark.parametrize("first_on_dask", [False, True], ids=["onto dask", "from dask"])
+def test_a_stopped_build_resumes_in_the_other_way_and_pays_nothing_twice(
+    first_on_dask, alone, build, endpoint, address
+):
+    here, there = {}, {"address": address}
+    first, second = (there, here) if first_on_dask else (here, there)
+    with pytest.raises(InputError, match="stopped"):
+        build(ByPrompt(), dask=first, progress=stopping_at("round 2: aiming"))
+    resumed = build(ByPrompt(), dask=second)
+    result, calls = alone
+    assert tables(resumed) == tables(result)
+    assert paid(endpoint) == calls
+
+    again = build(ByPrompt(), dask=first)
+    assert (again.release, again.changed) == (resumed.release, False)
+    assert not endpoint.requests
+
+
+def test_a_shard_ends_when_its_driver_does(build, address):
+    with pytest.raises(InputError, match="stopped"):
+        build(ByPrompt(), dask={"address": address}, progress=stopping_at("1/8"))
+    assert shard_task._ONE_AT_A_TIME.acquire(timeout=30)
+    shard_task._ONE_AT_A_TIME.release()
+
+
+def test_shards_keep_the_cap_and_the_driver_spends_what_their_slices_could_not(
+    alone, build, endpoint, address, settings, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(slices, "MOST_SERVERS", 1)
+    # Each call then costs the most that it can, so the cap is a number of calls.
+    endpoint.tokens, call_usd = (100, 4096), 4096 * 10 / 1e6
+    result, calls = alone
+
+    def capped(count):
+        settings["limits"]["spend_usd"] = (count + 0.5) * call_usd
+        return build(ByPrompt(), dask={"address": address}, out=tmp_path / str(count))
+
+    assert tables(capped(calls.total())) == tables(result)
+    assert paid(endpoint) == calls
+    short = calls.total() - 10
+    assert capped(short).stop == "budget"
+    assert paid(endpoint).total() == short
+
+
+def test_a_server_that_differs_on_a_worker_stays_on_the_driver(build, address, site, tmp_path):
+    said, file = [], tmp_path / "scale.json"
+    file.write_text((site / "scale.json").read_text())
+
+    def progress(line):
+        said.append(line)
+        if line.startswith("round 1: aiming"):
+            file.write_text(file.read_text().replace("The weight.", "The weight, in stones."))
+
+    servers = servers_file(tmp_path, scale=depot_entry("scale.json"))
+    made = build(ByPrompt(), servers=servers, items=1, dask={"address": address}, progress=progress)
+    assert "scale stays on the driver: on a worker it differs in its tools" in said
+    assert made.items
+
+
+async def test_keys_and_writes_that_cannot_be_undone_never_leave_the_driver(
+    site, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("SCALE_TOKEN", "from-the-environment")
+    scale = str(site / "scale.json")
+    servers = servers_file(
+        tmp_path,
+        named=depot_entry(scale) | {"env": {"TOKEN": "${SCALE_TOKEN}"}},
+        spelt=depot_entry(scale) | {"env": {"TOKEN": "written-in-the-file"}},
+        writes=depot_entry(scale, writes=["weight_of"], allow=["weight_of"]),
+    )
+    async with crawled(servers) as (shop, found):
+        why = {name: why_it_stays(server, shop.servers) for name, server in found.items()}
+    assert why["named"] == ""
+    assert "spells out a key" in why["spelt"]
+    assert "cannot be undone" in why["writes"]
+
+
+@pytest.mark.parametrize(
+    ("wrong", "message"),
+    [
+        ({"dask": {"workers": 2, "address": "127.0.0.1:8786"}}, "Keep one"),
+        ({"dask": {"address": "the cluster"}}, "dask.address"),
+        ({"dask": {"workers": 2}, "batch": True}, "Leave out dask or batch"),
+        ({"dask": {"workers": 2}, "models": {}}, "behind an API"),
+    ],
+)
+def test_what_cannot_run_on_dask_is_refused_before_any_call(wrong, message, build, endpoint):
+    with pytest.raises(InputError, match=message):
+        build(ByPrompt(), **wrong)
+    assert not endpoint.requests
+
+
+def test_an_address_with_no_scheduler_is_refused(build, endpoint, monkeypatch):
+    monkeypatch.setattr("goldcall.flows.cluster.CONNECT_SECONDS", 0.3)
+    with pytest.raises(InputError, match="no Dask scheduler answers"):
+        build(ByPrompt(), dask={"address": f"127.0.0.1:{endpoint.server_port}"})
+
+
+def test_dask_is_imported_only_when_asked_for():
+    program = "import sys, goldcall.flows.workshop; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert {"dask", "distributed"}.isdisjoint(loaded)
+
+
+def test_every_server_is_in_one_shard_and_the_slices_add_up_to_the_limits():
+    draw = random.Random(9)
+    for _ in range(100):
+        cells = {f"s{number}": draw.randint(1, 90) for number in range(draw.randint(1, 200))}
+        concurrency = draw.randint(1, 64)
+        lanes = min(draw.randint(1, 12), len(cells), concurrency)
+        shards = slices.divide(cells, lanes)
+        assert sorted(server for shard in shards for server in shard) == sorted(cells)
+        assert len(shards) >= lanes
+        assert all(1 <= len(shard) <= slices.MOST_SERVERS for shard in shards)
+
+        rates = {"openai/a": {"tokens_per_minute": 9000}}
+        config = Config(limits={"concurrency": concurrency}, rates=rates)
+        shares = slices.calls_in_flight(concurrency, lanes)
+        parts = [slices.sliced(config, calls, None, None) for calls in shares]
+        assert min(shares) >= 1
+        assert sum(part.limits.concurrency for part in parts) == concurrency
+        assert sum(p.rates["openai/a"].tokens_per_minute for p in parts) == pytest.approx(9000)
