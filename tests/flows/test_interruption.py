@@ -1,4 +1,4 @@
-"""The real command, stopped in the middle."""
+"""The real command, stopped in the middle. benchmarks/kills.py stops it at many moments."""
 
 import json
 import os
@@ -10,7 +10,6 @@ from collections import Counter
 
 import psutil
 import pyarrow.parquet as pq
-import pytest
 from doubles.depot import Steady
 from doubles.setups import GOLDCALL, servers_file, unruly
 
@@ -44,18 +43,7 @@ class Stalling(Steady):
         return super().answer(model, request, functions)
 
 
-@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT], ids=["kill", "ctrl-c"])
-def test_a_stopped_build_resumes_to_the_same_items_and_leaves_no_process(
-    stop, build, settings, endpoint, depot, tmp_path
-):
-    settings |= {"items": 3, "kinds": {"single": 2, "no_tool": 1}, "servers": str(depot.save())}
-    settings["limits"] = {"concurrency": 1}
-    unbroken = build(Steady(), out=tmp_path / "unbroken")
-    calls_needed = Counter(json.dumps(request) for request in endpoint.requests)
-    endpoint.requests.clear()
-
-    config = tmp_path / "goldcall.yaml"
-    config.write_text(json.dumps(settings))
+def stop_in_a_call(stop, config, endpoint):
     endpoint.answer = script = Stalling()
     command = subprocess.Popen(
         [*GOLDCALL, "build", "-c", config],
@@ -71,7 +59,22 @@ def test_a_stopped_build_resumes_to_the_same_items_and_leaves_no_process(
     script.release.set()
     assert survivors(children) == []
     assert "Traceback" not in errors
-    assert command.returncode == (130 if stop == signal.SIGINT else -9)
+    return command.returncode
+
+
+def test_a_stopped_build_resumes_to_the_same_items_and_leaves_no_process(
+    build, settings, endpoint, depot, tmp_path
+):
+    settings |= {"items": 3, "kinds": {"single": 2, "no_tool": 1}, "servers": str(depot.save())}
+    settings["limits"] = {"concurrency": 1}
+    unbroken = build(Steady(), out=tmp_path / "unbroken")
+    calls_needed = Counter(json.dumps(request) for request in endpoint.requests)
+    endpoint.requests.clear()
+
+    config = tmp_path / "goldcall.yaml"
+    config.write_text(json.dumps(settings))
+    assert stop_in_a_call(signal.SIGKILL, config, endpoint) == -9
+    assert stop_in_a_call(signal.SIGINT, config, endpoint) == 130
 
     resumed = build(Steady())
     assert [item.id for item in resumed.items] == [item.id for item in unbroken.items]
@@ -79,7 +82,7 @@ def test_a_stopped_build_resumes_to_the_same_items_and_leaves_no_process(
         ours = pq.read_table(resumed.release / "routing" / split.name)
         assert ours.drop("gold").equals(pq.read_table(split).drop("gold"))
     paid_twice = Counter(json.dumps(request) for request in endpoint.requests) - calls_needed
-    assert paid_twice.total() == 1  # The call that was in flight.
+    assert paid_twice.total() == 2  # The call that was in flight, each time.
 
 
 def test_a_server_that_ignores_signals_dies_with_its_child_after_a_kill(tmp_path):
