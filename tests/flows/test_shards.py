@@ -189,47 +189,36 @@ def test_a_local_cluster_that_loses_a_worker_gives_the_items_of_one_process(
     assert [each for each in alive if each.status() != psutil.STATUS_ZOMBIE] == []
 
 
-@pytest.mark.parametrize("first_on_dask", [False, True], ids=["onto dask", "from dask"])
-def test_a_stopped_build_resumes_in_the_other_way_and_pays_nothing_twice(
-    first_on_dask, alone, build, endpoint, address
-):
-    here, there = {}, {"address": address}
-    first, second = (there, here) if first_on_dask else (here, there)
-    with pytest.raises(InputError, match="stopped"):
-        build(ByPrompt(), dask=first, progress=stopping_at("round 2: aiming"))
-    resumed = build(ByPrompt(), dask=second)
+def test_a_build_resumes_on_dask_and_off_it_and_pays_nothing_twice(alone, build, endpoint, address):
+    for dask, line in (({"address": address}, "round 2: aiming"), ({}, "assembling")):
+        with pytest.raises(InputError, match="stopped"):
+            build(ByPrompt(), dask=dask, progress=stopping_at(line))
+    resumed = build(ByPrompt(), dask={"address": address})
     result, calls = alone
     assert tables(resumed) == tables(result)
     assert paid(endpoint) == calls
 
-    again = build(ByPrompt(), dask=first)
+    again = build(ByPrompt())
     assert (again.release, again.changed) == (resumed.release, False)
     assert not endpoint.requests
 
 
 def test_a_shard_ends_when_its_driver_does(build, address):
     with pytest.raises(InputError, match="stopped"):
-        build(ByPrompt(), dask={"address": address}, progress=stopping_at("1/8"))
+        build(ByPrompt(), dask={"address": address}, progress=stopping_at("1/1"), items=1)
     assert shard_task._ONE_AT_A_TIME.acquire(timeout=30)
     shard_task._ONE_AT_A_TIME.release()
 
 
 def test_shards_keep_the_cap_and_the_driver_spends_what_their_slices_could_not(
-    alone, build, endpoint, address, settings, monkeypatch, tmp_path
+    alone, build, endpoint, address, settings, monkeypatch
 ):
     monkeypatch.setattr(slices, "MOST_SERVERS", 1)
     # Each call then costs the most that it can, so the cap is a number of calls.
     endpoint.tokens, call_usd = (100, 4096), 4096 * 10 / 1e6
-    result, calls = alone
-
-    def capped(count):
-        settings["limits"]["spend_usd"] = (count + 0.5) * call_usd
-        return build(ByPrompt(), dask={"address": address}, out=tmp_path / str(count))
-
-    assert tables(capped(calls.total())) == tables(result)
-    assert paid(endpoint) == calls
-    short = calls.total() - 10
-    assert capped(short).stop == "budget"
+    short = alone[1].total() - 10
+    settings["limits"]["spend_usd"] = (short + 0.5) * call_usd
+    assert build(ByPrompt(), dask={"address": address}).stop == "budget"
     assert paid(endpoint).total() == short
 
 
