@@ -1,0 +1,69 @@
+"""What users stored with an earlier version must open whole in this one."""
+
+import json
+import sqlite3
+import tarfile
+from collections import Counter
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from doubles.larder import LarderScript, larder
+
+import goldcall
+from goldcall.runtime.decisions import read_decisions
+from goldcall.runtime.ledger import open_ledger
+from goldcall.runtime.models.messages import Question, Reply
+from goldcall.runtime.releases import open_release
+from goldcall.runtime.servers.replay import Played
+from goldcall.schemas.servers import Run
+from goldcall.stages.rebuild.earlier import read_harvest
+
+ARCHIVES = sorted((Path(__file__).parent.parent / "formats").glob("*.tar.xz"))
+ANSWERS = {"model": Reply, "execution": Run, "play": Played}
+
+
+@pytest.fixture(params=ARCHIVES, ids=lambda path: path.name)
+def out(request, tmp_path):
+    with tarfile.open(request.param) as archive:
+        archive.extractall(tmp_path / "out", filter="data")
+    return tmp_path / "out"
+
+
+def test_the_first_format_is_kept():
+    assert "format-1.tar.xz" in [path.name for path in ARCHIVES]
+
+
+def test_the_release_opens_with_every_track_and_its_review(out):
+    harvest = read_harvest(open_release(out).intact())
+    assert Counter(task.track for task in harvest.tracks.tasks) == {"steps": 2, "dialogue": 1}
+    assert [item.server for item in harvest.creation.items] == ["larder"]
+    assert harvest.probes and harvest.scenarios and harvest.tracks.probes
+    assert harvest.reviews == read_decisions(out) != []
+    (row,) = goldcall.sql("SELECT request, review FROM items", on=out).itertuples(index=False)
+    assert tuple(row) == ("What does the page called lease say?", "accepted_by_model")
+    assert goldcall.diff(out / "releases" / "1.0.0", out).bump == "minor"
+
+
+async def test_each_answer_in_the_ledger_is_found_under_its_question(out):
+    async def pay_again():
+        pytest.fail("a recorded call was made again")
+
+    with closing(sqlite3.connect(out / "ledger.sqlite")) as database:
+        rows = database.execute("SELECT kind, question, answer FROM calls").fetchall()
+    assert {kind for kind, _, _ in rows} >= ANSWERS.keys()
+    with open_ledger(out) as ledger:
+        for kind, text, answer in (row for row in rows if row[0] in ANSWERS):
+            question = json.loads(text)
+            if kind == "model":
+                question = Question.model_validate(question).model_dump()
+            found = await ledger.once(kind, question, ANSWERS[kind], pay_again)
+            assert json.loads(answer).items() <= found.model_dump(mode="json").items()
+
+
+def test_a_build_goes_on_from_it_with_no_model_call(out, build, endpoint, tmp_path):
+    before = open_release(out)
+    known = before.manifest["config"]
+    settings = {key: known[key] for key in ("items", "kinds", "difficulty", "probes", "tracks")}
+    result = build(LarderScript(), servers=larder(tmp_path), **settings)
+    assert (endpoint.requests, result.release.name) == ([], before.version)

@@ -1,0 +1,38 @@
+"""Keep a small build of today's formats: `python tests/formats/keep.py NAME`.
+
+Run it once for each new format version. An archive that is here is never made again.
+"""
+
+import os
+import sys
+import tarfile
+import tempfile
+from pathlib import Path
+
+HERE = Path(__file__).parent
+sys.path.insert(0, str(HERE.parent))
+
+from doubles.endpoint import Endpoint  # noqa: E402
+from doubles.larder import SETTINGS, LarderScript, larder  # noqa: E402
+
+import goldcall  # noqa: E402
+
+
+def anonymous(member):
+    return member.replace(uid=0, gid=0, uname="", gname="", mtime=0, deep=False)
+
+
+if __name__ == "__main__":
+    endpoint = Endpoint()
+    endpoint.answer = LarderScript()
+    os.environ |= {"OPENAI_BASE_URL": endpoint.url, "OPENAI_API_KEY": "sk-test-0123456789"}
+    with tempfile.TemporaryDirectory() as folder:
+        servers, out = larder(Path(folder)), Path(folder, "out")
+        settings = SETTINGS | {"servers": servers, "out": out, "now": "2026-03-18T10:30:00Z"}
+        goldcall.build(**settings | {"tracks": {"steps": 2, "dialogue": 1}})
+        goldcall.review(out=out, reviewer="script", by="model", ask=lambda page: "a")
+        tracks = {"steps": 2, "dialogue": 1, "creation": ["larder"]}
+        goldcall.build(**settings | {"tracks": tracks})
+        with tarfile.open(HERE / f"{sys.argv[1]}.tar.xz", "x:xz") as archive:
+            for name in ("releases", "ledger.sqlite", "reviews.json"):
+                archive.add(out / name, name, filter=anonymous)
