@@ -9,6 +9,7 @@ import pickle
 import sys
 import threading
 from importlib import import_module
+from typing import Any
 
 from distributed import Scheduler, Security, Worker
 
@@ -22,10 +23,14 @@ def _end_with_parent() -> None:
 
 
 async def _serve(security: Security, scheduler: str | None, scratch: str) -> None:
-    local = {"host": LOOPBACK, "dashboard_address": f"{LOOPBACK}:0", "protocol": "tls"}
+    local: dict[str, Any] = {
+        "host": LOOPBACK,
+        "dashboard_address": f"{LOOPBACK}:0",
+        "protocol": "tls",
+    }
     node: Scheduler | Worker
     if scheduler is None:
-        node = Scheduler(port=0, dashboard=False, security=security, **local)  # type: ignore[no-untyped-call]
+        node = Scheduler(port=0, dashboard=False, security=security, **local)
     else:
         node = Worker(
             scheduler,
@@ -33,13 +38,13 @@ async def _serve(security: Security, scheduler: str | None, scratch: str) -> Non
             memory_limit=0,
             local_directory=scratch,
             security=security,
-            **local,  # type: ignore[arg-type]
+            **local,
         )
     async with node:
         # It would show the logs to any user of this machine.
         node.http_server.stop()
         print(node.address, flush=True)
-        await node.finished()
+        await node.finished()  # type: ignore[no-untyped-call]
 
 
 if __name__ == "__main__":

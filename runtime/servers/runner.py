@@ -99,7 +99,7 @@ class Runner:
                 copy = asyncio.to_thread(workspace.fresh_copy, self._seed, launch.workspace, world)
                 copying = asyncio.create_task(copy)
                 # A thread cannot be cancelled, and would go on filling a folder that was removed.
-                stack.push_async_callback(asyncio.gather, copying, return_exceptions=True)
+                stack.push_async_callback(lambda: asyncio.gather(copying, return_exceptions=True))
                 await asyncio.shield(copying)
             session = Session(launch)
             stack.push_async_callback(session.close)
