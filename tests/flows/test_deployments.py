@@ -94,6 +94,7 @@ class Site:
         )
 
 
+@pytest.mark.slow
 def test_a_deployed_rebuild_publishes_and_the_drift_check_raises_the_alarm(tmp_path, endpoint):
     depot, endpoint.answer = Depot(tmp_path), Clerk()
     config = {"servers": depot.save().name, "models": ROLES, "items": 2, "kinds": {"single": 1}}

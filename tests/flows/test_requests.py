@@ -83,6 +83,7 @@ def test_real_requests_are_labelled_once_and_synthesis_fills_the_gap(
     assert origins[refused.scenario_id] == "real request" != origins[priced.scenario_id]
 
 
+@pytest.mark.slow
 def test_requests_of_one_family_are_all_kept_and_their_prompts_go_apart(build, real, tmp_path):
     out, asked = tmp_path / "out", ["Deliver a sofa to Oslo", "deliver flowers on Sunday"]
     real["requests"].write_text("\n".join(["Question", *asked]))

@@ -5,8 +5,10 @@ from goldcall.runtime.concurrency import together
 from goldcall.stages.checks.proof import prove
 from goldcall.stages.map.written import read_scenarios
 
+SLOW = [pytest.param(name, marks=pytest.mark.slow) for name in ("git", "sqlite", "filesystem")]
 
-@pytest.mark.parametrize("name", ["time", "git", "sqlite", "filesystem", "memory"])
+
+@pytest.mark.parametrize("name", ["time", "memory", *SLOW])
 async def test_each_example_of_a_shipped_map_runs_and_follows_from_its_facts(name, catalogue):
     workshop, found = catalogue
     if found[name].status == "skipped":
