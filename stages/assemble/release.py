@@ -37,11 +37,11 @@ def draft_release(
     harvest: Harvest, servers: list[Server], track: Track, opening: Opening, config: Config
 ) -> Release:
     harvest = harvest.model_copy(update={"items": _without_lost_kin(harvest.items)})
-    splits = rows.item_rows(harvest, track, config.validation_share)
-    expectations = check_quality(splits, harvest.tools)
+    splits = rows.split_items(harvest, config.validation_share)
+    expectations = check_quality(rows.item_rows(splits, track), harvest.tools)
     folder = config.out / "releases" / ".partial"
     shutil.rmtree(folder, ignore_errors=True)
-    rows.write_tables(folder, harvest, splits, track.name)
+    rows.write_tables(folder, harvest, splits, track)
     task_files = task_rows(harvest.tracks, opening)
     rows.write_task_tables(folder, task_files)
     rows.write_creation_tables(folder, harvest.creation)
@@ -76,13 +76,15 @@ def _without_lost_kin(items: list[Item]) -> list[Item]:
     """A rebuild or a review may retire an item whose translation or twin holds on its own."""
     languages = {item.id: item.language for item in items}
 
-    def links(item: Item) -> Json:
-        return {
+    def linked(item: Item) -> Item:
+        links = {
             "translation_of": item.translation_of if item.translation_of in languages else "",
             "pair_of": item.pair_of if languages.get(item.pair_of) == item.language else "",
         }
+        is_whole = all(getattr(item, name) == id_ for name, id_ in links.items())
+        return item if is_whole else item.model_copy(update=links)
 
-    return [item.model_copy(update=links(item)) for item in items]
+    return list(map(linked, items))
 
 
 def discard(draft: Release, latest: Release) -> None:
@@ -137,9 +139,7 @@ def _checksums(folder: Path) -> dict[str, str]:
     return {path.relative_to(folder).as_posix(): sha256_of(path) for path in files}
 
 
-def _describe(
-    harvest: Harvest, splits: dict[str, list[Json]], of_tasks: Json, config: Config
-) -> Json:
+def _describe(harvest: Harvest, splits: rows.Splits, of_tasks: Json, config: Config) -> Json:
     items = harvest.items
     return {
         # Paths say nothing to a reader elsewhere, and can give away a user's name.

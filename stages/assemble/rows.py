@@ -1,6 +1,8 @@
 """Records as the rows of a release's tables."""
 
 import shutil
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,11 @@ from goldcall.stages.assemble.tasks import Opening, task_rows
 from goldcall.stages.checks.neighbours import look_alikes
 from goldcall.stages.tracks import Track
 
+ROW_GROUP = 5000
+"""The rows that are in memory at once."""
+
+Splits = dict[str, list[Item]]
+
 
 def split_of(family: str, validation_share: float) -> str:
     return "validation" if fraction("split", family) < validation_share else "test"
@@ -38,12 +45,21 @@ def item_row(item: Item, messages: list[Json]) -> Json:
     }
 
 
-def item_rows(harvest: Harvest, track: Track, validation_share: float) -> dict[str, list[Json]]:
-    splits: dict[str, list[Json]] = {}
+def split_items(harvest: Harvest, validation_share: float) -> Splits:
+    splits: Splits = {}
     for item in harvest.items:
         split = harvest.splits.get(item.family) or split_of(item.family, validation_share)
-        splits.setdefault(split, []).append(item_row(item, track.opening(item)) | {"split": split})
+        splits.setdefault(split, []).append(item)
     return splits
+
+
+def item_rows(splits: Splits, track: Track) -> dict[str, Iterator[Json]]:
+    """Made as they are read: all at once, they would take as much memory again as the items."""
+
+    def rows(split: str) -> Iterator[Json]:
+        return (item_row(item, track.opening(item)) | {"split": split} for item in splits[split])
+
+    return {split: rows(split) for split in splits}
 
 
 def probe_row(probe: Probe) -> Json:
@@ -69,10 +85,15 @@ def _trial_columns(trial: Trial | None) -> Json:
     return {"trial_works": trial.works, "trial_detail": trial.detail, **measured}
 
 
-def write_table(path: Path, rows: list[Json], schema: Any) -> None:
+def write_table(path: Path, rows: Iterable[Json], schema: Any) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     versioned = schema.with_metadata({"goldcall_format": str(tables.FORMAT_VERSION)})
-    pq.write_table(pa.Table.from_pylist(rows, schema=versioned), path)
+    left = iter(rows)
+    with pq.ParquetWriter(path, versioned) as file:
+        # A table with no rows has one group too.
+        file.write_table(pa.Table.from_pylist(list(islice(left, ROW_GROUP)), schema=versioned))
+        while group := list(islice(left, ROW_GROUP)):
+            file.write_table(pa.Table.from_pylist(group, schema=versioned))
 
 
 def write_crawl(folder: Path, servers: list[CrawledServer]) -> None:
@@ -85,16 +106,16 @@ def write_crawl(folder: Path, servers: list[CrawledServer]) -> None:
     write_table(folder / "tools.parquet", tool_rows(servers), tables.TOOLS)
 
 
-def write_tables(folder: Path, harvest: Harvest, splits: dict[str, list[Json]], track: str) -> None:
-    for split, rows in splits.items():
-        write_table(folder / track / f"{split}.parquet", rows, tables.ITEMS)
+def write_tables(folder: Path, harvest: Harvest, splits: Splits, track: Track) -> None:
+    for split, items in item_rows(splits, track).items():
+        write_table(folder / track.name / f"{split}.parquet", items, tables.ITEMS)
     # A failed server's stderr is full of this machine's paths.
     quiet = [s if s.tools else s.model_copy(update={"detail": ""}) for s in harvest.servers]
     write_crawl(folder, quiet)
-    side = {
-        "scenarios": [each.model_dump() | {"id": each.id} for each in harvest.scenarios],
-        "rejects": [reject.model_dump(mode="json") for reject in harvest.rejects],
-        "probes": [probe_row(probe) for probe in harvest.probes],
+    side: dict[str, Iterable[Json]] = {
+        "scenarios": (each.model_dump() | {"id": each.id} for each in harvest.scenarios),
+        "rejects": (reject.model_dump(mode="json") for reject in harvest.rejects),
+        "probes": map(probe_row, harvest.probes),
         "cost": [account.model_dump() for account in harvest.accounts],
     }
     for name, rows in side.items():
@@ -140,8 +161,11 @@ def with_creation_splits(
 
 def write_last_build(harvest: Harvest, track: Track, opening: Opening, config: Config) -> None:
     """The rejects of a build that made no release are the ones most worth reading."""
-    folder = config.out / LAST_BUILD
+    # Half of the tables would read as a build with no rejects.
+    folder = config.out / f".{LAST_BUILD}"
     shutil.rmtree(folder, ignore_errors=True)
-    write_tables(folder, harvest, item_rows(harvest, track, config.validation_share), track.name)
+    write_tables(folder, harvest, split_items(harvest, config.validation_share), track)
     write_task_tables(folder, task_rows(harvest.tracks, opening))
     write_creation_tables(folder, harvest.creation)
+    shutil.rmtree(config.out / LAST_BUILD, ignore_errors=True)
+    folder.rename(config.out / LAST_BUILD)

@@ -1,6 +1,7 @@
 """How well words alone tell the items with a call from those without."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from itertools import pairwise
 from typing import Any
 
@@ -26,6 +27,21 @@ def shortcut(items: list[Item], seed: int) -> Json:
     items = items[:MOST_ITEMS]
     if not _are_enough(items):
         return {"too_few": f"it takes {FEWEST_FAMILIES} families with a call and as many without"}
+    with _one_thread():
+        return _figures(items, seed)
+
+
+def _one_thread() -> AbstractContextManager[object]:
+    """On a busy machine, the threads of so small a fit spend minutes waiting for each other."""
+    from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+
+    # Only libraries that are loaded can be limited.
+    _classifiers()
+    limited: AbstractContextManager[object] = threadpool_limits(1)
+    return limited
+
+
+def _figures(items: list[Item], seed: int) -> Json:
     name, hits = _best(items, seed)
     languages = {}
     for language in sorted({item.language for item in items}):

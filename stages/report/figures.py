@@ -60,10 +60,13 @@ def _confusion(views: DuckDBPyConnection) -> list[Json]:
             ) AS place
         FROM confusion QUALIFY place <= ? ORDER BY place, mistake
     """
-    ids = dict(views.execute("SELECT said(history, request), id FROM items").fetchall())
+    pairs = rows(views, query, MOST_PAIRS)
+    shown = [text for pair in pairs for text in pair["examples"]]
+    lookup = "SELECT said(history, request) AS t, id FROM items WHERE list_contains(?::TEXT[], t)"
+    ids = dict(views.execute(lookup, [shown]).fetchall())
     return [
         pair | {"examples": [{"id": ids[text], "request": text} for text in pair["examples"]]}
-        for pair in rows(views, query, MOST_PAIRS)
+        for pair in pairs
     ]
 
 

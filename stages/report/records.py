@@ -15,14 +15,14 @@ LONGEST_TEXT = 1000
 # Over the limit, each cell of the heat map and each reason gives a record in turn, so that a
 # click on a small one still leads somewhere.
 _TURN = "row_number() OVER (PARTITION BY {} ORDER BY id)"
+# Chosen by id first, since a window holds every column of every row in memory.
 _ITEMS = f"""
-    SELECT * FROM (
-        SELECT id, split, kind, source, request, context, now, timezone, server, tool, scenario_id,
-            len(mounted) AS mounted, gold, alternatives, difficulty, pass_rate, checks, unchecked,
-            repair_rounds, hardening_rounds, trail, history, language, tactics, translation_of,
-            pair_of
-        FROM items ORDER BY NOT list_contains(?, id), {_TURN.format("server, tool, kind")}, id
-        LIMIT ?
+    SELECT id, split, kind, source, request, context, now, timezone, server, tool, scenario_id,
+        len(mounted) AS mounted, gold, alternatives, difficulty, pass_rate, checks, unchecked,
+        repair_rounds, hardening_rounds, trail, history, language, tactics, translation_of, pair_of
+    FROM items WHERE id IN (
+        SELECT id FROM items
+        ORDER BY NOT list_contains(?, id), {_TURN.format("server, tool, kind")}, id LIMIT ?
     ) ORDER BY server, tool, id
 """
 _REJECTS = f"""
