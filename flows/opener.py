@@ -57,7 +57,10 @@ class Opener:
         chosen = servers_to_map(wanted, config)
         work: list[Awaitable[object]] = [self.line(), *(self._map(each, only) for each in chosen)]
         await together(work)
-        return [self.maps[server.name] for server in chosen]
+        # A release lists scenarios in the order of the maps, which must not be that of finishing.
+        in_order = {server.name: self.maps.pop(server.name) for server in chosen}
+        self.maps.update(in_order)
+        return list(in_order.values())
 
     @cached_property
     def _earlier_scenarios(self) -> dict[str, list[Scenario]]:
