@@ -5,7 +5,7 @@ from typing import Any
 import litellm
 from litellm.types.utils import ModelResponse
 
-from goldcall.runtime.models.batch_files import BatchFolder
+from goldcall.runtime.models.batch_files import BatchFolder, BatchResult
 from goldcall.runtime.models.hosted import HostedModels
 from goldcall.runtime.models.messages import Question, Reply
 from goldcall.schemas.errors import InputError, Waiting
@@ -59,7 +59,15 @@ class BatchModels(HostedModels):
         body = {"model": model} | {name: request[name] for name in _AS_WRITTEN if name in request}
         body |= {k: v for k, v in settings.items() if k in (*_SETTINGS, "max_completion_tokens")}
         group = f"{question.model}-{question.role}"
-        result = self._folder.result(_key(question, native=native), group, body)
+
+        def is_flawed(result: BatchResult) -> bool:
+            try:
+                flaw = self._read(question, ModelResponse(**result.body), native).flaw
+            except Exception:
+                return False
+            return result.status == 200 and flaw is not None and not flaw.may_be_own
+
+        result = self._folder.result(_key(question, native=native), group, body, is_flawed)
         if result is None:
             raise Waiting("its model call waits for a batch")
         if result.status != 200:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import count
@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from goldcall.runtime.files import json_rows
+from goldcall.runtime.models.flaws import ASKINGS
 from goldcall.schemas.config import Config
 from goldcall.schemas.errors import InputError
 from goldcall.schemas.records import Json, to_json
@@ -77,11 +78,15 @@ class BatchFolder:
     def knows(self, key: str) -> bool:
         return f"{key}-0" in self._answers or f"{key}-0" in self._sent
 
-    def result(self, key: str, group: str, body: Json) -> BatchResult | None:
+    def result(
+        self, key: str, group: str, body: Json, is_flawed: Callable[[BatchResult], bool]
+    ) -> BatchResult | None:
         """None where the call has to wait. One that failed in passing gets a new id."""
         for attempt in count():
             found = self._answers.get(id_ := f"{key}-{attempt}")
-            if found is None or not found.is_passing_failure:
+            if found is None or not (
+                found.is_passing_failure or (attempt + 1 < ASKINGS and is_flawed(found))
+            ):
                 break
         if found is None:
             self._waiting.add(id_)

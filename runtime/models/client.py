@@ -19,6 +19,7 @@ from goldcall.runtime.lifeline import Lifeline
 from goldcall.runtime.models.batch_files import BatchFolder
 from goldcall.runtime.models.budget import Budget
 from goldcall.runtime.models.embedded import EmbeddedModels, is_embedded
+from goldcall.runtime.models.flaws import ASKINGS, billed_with
 from goldcall.runtime.models.messages import Provider, Question, Reply, Retryable
 from goldcall.runtime.models.prompted import find_object
 from goldcall.runtime.models.traffic import Traffic
@@ -100,7 +101,7 @@ class Models:
 
     async def ask(self, question: Question) -> Reply:
         reply = await self._ledger.once(
-            "model", question.model_dump(), Reply, lambda: self._with_retries(question)
+            "model", question.model_dump(), Reply, lambda: self._until_whole(question)
         )
         through_prompt = ", through the prompt" if reply.mode == "prompt" else ""
         self._served[question.role].add(reply.served_by + through_prompt)
@@ -116,6 +117,22 @@ class Models:
         except (ValidationError, ValueError):
             return None
         return filled
+
+    async def _until_whole(self, question: Question) -> Reply:
+        """A flawed reply is the model's own only if it comes every time."""
+        # A batch has made its own further tries, each of which is a trip.
+        batched = self.in_batches(question.model)
+        dropped: list[Reply] = []
+        while flaw := (reply := await self._with_retries(question)).flaw:
+            alike = 1 + sum(each.flaw == flaw for each in dropped)
+            if flaw.may_be_own and (batched or alike == ASKINGS):
+                break
+            if batched or alike == ASKINGS:
+                raise InfrastructureFailure(
+                    f"{question.model}: its reply {flaw.what}, {ASKINGS} times"
+                )
+            dropped.append(reply)
+        return billed_with(reply, dropped) if dropped else reply
 
     async def _with_retries(self, question: Question) -> Reply:
         retries, size = self._config.limits.retries, len(to_json(question).encode(errors="replace"))

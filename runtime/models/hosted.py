@@ -14,6 +14,7 @@ from litellm.types.utils import Choices, ModelResponse
 
 from goldcall.runtime.models import prompted
 from goldcall.runtime.models.cache_marks import CacheMarks, needs_marks
+from goldcall.runtime.models.flaws import SCORED, flaw_of
 from goldcall.runtime.models.messages import Question, Reply, Retryable
 from goldcall.runtime.models.tool_forms import Offer
 from goldcall.runtime.replies.endings import MALFORMED, why_silent
@@ -128,7 +129,7 @@ class HostedModels:
             if count and MALFORMED in message:
                 # LiteLLM gives this fault of the model's as a server error.
                 ending = Choices(finish_reason=MALFORMED)
-                return _reply(question, ModelResponse(choices=[ending]), native)
+                return self._read(question, ModelResponse(choices=[ending]), native)
             if status == 413 and _RATE_LIMIT.search(message):
                 raise Retryable(message, _retry_after(error), throttled=True) from None
             if status == 413 or (status in (400, 422) and _OVERFLOW.search(message)):
@@ -146,7 +147,7 @@ class HostedModels:
             raise _classified(question.model, status, message, error) from None
         seconds = time.monotonic() - start
         surcharge = self._cache_surcharge(question.model, response)
-        return _reply(question, response, native).model_copy(
+        return self._read(question, response, native).model_copy(
             update={"seconds": seconds, "cache_surcharge": surcharge}
         )
 
@@ -165,6 +166,9 @@ class HostedModels:
             and cost in facts
             and facts.get("input_cost_per_token")
         )
+
+    def _read(self, question: Question, response: Any, native: bool) -> Reply:
+        return _reply(question, response, native, self.max_output_tokens(question))
 
     def _offers(self, model: str, feature: str) -> bool:
         # `drop_params` would drop, in silence, what LiteLLM knows that the model lacks.
@@ -207,7 +211,7 @@ class HostedModels:
         await litellm.close_litellm_async_clients()  # type: ignore[no-untyped-call]
 
 
-def _reply(question: Question, response: Any, native: bool) -> Reply:
+def _reply(question: Question, response: Any, native: bool, most_tokens: int) -> Reply:
     if not response.choices:
         raise Retryable("the reply had no choices")
     choice = response.choices[0]
@@ -217,6 +221,9 @@ def _reply(question: Question, response: Any, native: bool) -> Reply:
         for call in choice.message.tool_calls or []
     ]
     ending = (getattr(choice, "provider_specific_fields", None) or {}).get("native_finish_reason")
+    extras = getattr(choice.message, "provider_specific_fields", None) or {}
+    refused = extras.get("refusal") or getattr(choice.message, "refusal", None)
+    endings: list[object] = [choice.finish_reason, ending, "refusal" if refused else None]
     if question.tools and ending == MALFORMED:
         calls.append(broken_call("", text, "malformed"))
     # Through the prompt, a model sees the tools as they are.
@@ -229,12 +236,14 @@ def _reply(question: Question, response: Any, native: bool) -> Reply:
         if not (words.strip() or written) and (
             why := why_silent(text, choice.finish_reason, ending)
         ):
-            raise InfrastructureFailure(f"{question.model}: {why}")
+            if question.role in SCORED:
+                raise InfrastructureFailure(f"{question.model}: {why}")
+            text, words, endings = "", "", ["incomplete"]
         if question.tools:
             text, calls = words, written
     usage = getattr(response, "usage", None)
     given, made = (getattr(usage, name, 0) for name in ("prompt_tokens", "completion_tokens"))
-    return Reply(
+    reply = Reply(
         text=storable(text),
         calls=[offer.restored(call) for call in calls],
         mode="native" if native else "prompt",
@@ -242,6 +251,8 @@ def _reply(question: Question, response: Any, native: bool) -> Reply:
         input_tokens=given if is_count(given) else 0,
         output_tokens=made if is_count(made) else 0,
     )
+    flaw = flaw_of(question, reply, endings, most_tokens)
+    return reply.model_copy(update={"flaw": flaw}) if flaw else reply
 
 
 def _classified(model: str, status: int, message: str, error: Exception) -> Exception:
