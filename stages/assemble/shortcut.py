@@ -32,7 +32,7 @@ def shortcut(items: list[Item], seed: int) -> Json:
 
 
 def _one_thread() -> AbstractContextManager[object]:
-    """On a busy machine, the threads of so small a fit spend minutes waiting for each other."""
+    """In so small a fit, further threads only spend CPU time on waiting."""
     from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
     # Only libraries that are loaded can be limited.
