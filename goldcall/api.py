@@ -224,7 +224,7 @@ def evaluate(
     """Run models on a dataset: its routing items, or each `track` that is named.
 
     On the `creation` track, a `candidate` is a ready server that stands in for a model.
-    Of the `config` file, only `limits`, `prices` and `families_apart` apply.
+    Of the `config` file, only `limits`, `rates`, `prices` and `families_apart` apply.
     """
     from goldcall.runtime.config_file import read_config
 

@@ -36,7 +36,7 @@ def _add_shared(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="settles what code cannot; give a second to see whether the ranking holds",
     )
-    add_config(parser, "for its limits and prices (default: goldcall.yaml, if there)")
+    add_config(parser, "for its limits, rates and prices (default: goldcall.yaml, if there)")
     parser.add_argument(
         "--json", action="store_true", help="print one JSON line per item, trial or attempt"
     )
