@@ -4,11 +4,23 @@ import re
 from pathlib import Path
 
 from goldcall.runtime.folders import DATA
-from goldcall.runtime.releases import VERSION
+from goldcall.runtime.releases import VERSION, version_numbers
 from goldcall.schemas.errors import InputError
 
 RELEASES = Path("out/releases")
 _HUB_ID = re.compile(r"(?P<owner>\w[\w.-]*)/\w[\w.-]*(@[\w.]+)?")
+
+
+def _released(name: str) -> Path:
+    if (RELEASES / name).exists():
+        return RELEASES / name
+    names = [path.name for path in RELEASES.glob("*") if VERSION.fullmatch(path.name)]
+    fix = (
+        f"Its newest release is {max(names, key=version_numbers)}."
+        if names
+        else "Run `goldcall build` first, or give a release folder or `reference`."
+    )
+    raise InputError(f"{RELEASES} has no {name}. {fix}")
 
 
 def locate(name: str) -> Path:
@@ -18,7 +30,7 @@ def locate(name: str) -> Path:
     if name == "reference":
         return DATA / "reference"
     if name == "latest" or VERSION.fullmatch(name):
-        return RELEASES / name
+        return _released(name)
     hub_id = _HUB_ID.fullmatch(name)
     # A mistyped path must not be sent to the Hub.
     is_file = path.suffix.lower() in (".parquet", ".pq", ".json", ".jsonl")

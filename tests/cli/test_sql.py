@@ -232,6 +232,12 @@ def test_a_bad_folder_is_named(sql, tmp_path):
     assert "tools.parquet: cannot be read" in sql("FROM items", "--on", tmp_path, status=2)
 
 
+def test_a_version_that_out_lacks_says_what_to_do(sql, tmp_path, monkeypatch):
+    assert "newest release is 1.0.0" in sql("FROM items", "--on", "3.0.0", status=2)
+    monkeypatch.chdir(tmp_path)
+    assert "Run `goldcall build` first" in sql("FROM items", "--on", "latest", status=2)
+
+
 def test_a_script_on_stdin_streams_and_loads_nothing_slow(out):
     script = b"\xef\xbb\xbfCREATE VIEW v AS FROM range(100_000_000_000);\nFROM v; -- endless"
     command = [sys.executable, "-X", "importtime", *COMMAND[1:], "--csv", "--on", out]
