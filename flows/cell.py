@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from goldcall.flows.kin import Kin, parked_reject
 from goldcall.flows.workshop import Workshop
 from goldcall.runtime.models.batch_files import one_family
+from goldcall.runtime.models.embedded import is_embedded
 from goldcall.schemas.errors import Parked
 from goldcall.schemas.items import (
     Candidate,
@@ -19,10 +20,12 @@ from goldcall.schemas.items import (
     show_calls,
 )
 from goldcall.schemas.reports import Qualification
-from goldcall.schemas.scenarios import Cell
+from goldcall.schemas.scenarios import Cell, ServerMap
 from goldcall.stages.calibrate import Panel
+from goldcall.stages.checks.judge import Judge
 from goldcall.stages.harden import harden
 from goldcall.stages.synthesize import Writer
+from goldcall.stages.tracks.routing import Routing
 from goldcall.stages.validate import validate
 from goldcall.stages.validate.examiners import Examiners
 
@@ -37,6 +40,26 @@ class Line:
     in_hand: asyncio.Semaphore
     accepted: int = 0
     target: int = 0
+
+    @classmethod
+    def of(
+        cls, shop: Workshop, qualifications: list[Qualification], maps: dict[str, ServerMap]
+    ) -> "Line":
+        """The judge's qualification comes first, then those of the refuters."""
+        config, models, servers = shop.config, shop.models, shop.servers
+        judge = Judge(models, config.judge, servers.tools) if qualifications[0].qualified else None
+        refuters = [each.model for each in qualifications[1:] if each.qualified]
+        repairs = config.limits.repair_rounds
+        # Embedded calls take every core, so one candidate at a time shows items soonest.
+        in_hand = 1 if all(map(is_embedded, config.model_names)) else 2 * config.limits.concurrency
+        return cls(
+            shop=shop,
+            qualifications=qualifications,
+            writer=Writer(models, servers, config, shop.world, maps, has_judge=bool(judge)),
+            examiners=Examiners(models, servers, maps, config.generators, refuters, judge, repairs),
+            panel=Panel(Routing(models, servers, judge), servers, judge, config),
+            in_hand=asyncio.Semaphore(in_hand),
+        )
 
     @property
     def has_judge(self) -> bool:

@@ -14,14 +14,9 @@ from goldcall.schemas.errors import InputError
 from goldcall.schemas.reports import Harvest
 from goldcall.schemas.scenarios import Scenario, ServerMap
 from goldcall.schemas.servers import CrawledServer
-from goldcall.stages.calibrate import Panel
-from goldcall.stages.checks.judge import Judge
 from goldcall.stages.checks.reach import servers_to_map, tools_to_map
 from goldcall.stages.map import map_server
 from goldcall.stages.qualify import qualify_judge, qualify_refuter
-from goldcall.stages.synthesize import Writer
-from goldcall.stages.tracks.routing import Routing
-from goldcall.stages.validate.examiners import Examiners
 
 
 class Opener:
@@ -94,10 +89,9 @@ class Opener:
         shop.say(f"{server.name}: {len(server_map.scenarios)} scenarios")
 
     async def _open(self) -> Line:
-        shop, maps = self.shop, self.maps
-        config, models, servers = shop.config, shop.models, shop.servers
-        embedded = [model for model in config.model_names if is_embedded(model)]
-        for model in embedded:
+        shop = self.shop
+        config, models = shop.config, shop.models
+        for model in filter(is_embedded, config.model_names):
             download(model)
         shop.say("testing the judge and the refuters on planted faults")
         exams = [
@@ -108,31 +102,12 @@ class Opener:
         for each in qualifications:
             standing = "qualified" if each.qualified else "has no vote"
             shop.say(f"{each.role} {each.model} {standing}: {each.detail}")
-        judge = Judge(models, config.judge, servers.tools) if qualifications[0].qualified else None
-        if not judge and (config.languages != ["en"] or config.pair_share):
+        line = Line.of(shop, qualifications, self.maps)
+        if not line.has_judge and (config.languages != ["en"] or config.pair_share):
             lack = (
                 "only a judge can pass translations and pairs. Name a stronger one in models.judge"
             )
             if "en" not in config.languages:
                 raise InputError(f"No judge has qualified, and {lack}.")
             shop.say(f"writing in English alone, with no pairs: {lack}")
-        refuters = [each.model for each in qualifications[1:] if each.qualified]
-
-        # Embedded calls take every core, so one candidate at a time shows items soonest.
-        in_hand = 1 if embedded == config.model_names else 2 * config.limits.concurrency
-        return Line(
-            shop=shop,
-            qualifications=qualifications,
-            writer=Writer(models, servers, config, shop.world, maps, has_judge=bool(judge)),
-            examiners=Examiners(
-                models,
-                servers,
-                maps,
-                config.generators,
-                refuters,
-                judge,
-                config.limits.repair_rounds,
-            ),
-            panel=Panel(Routing(models, servers, judge), servers, judge, config),
-            in_hand=asyncio.Semaphore(in_hand),
-        )
+        return line

@@ -7,7 +7,7 @@ import uuid
 from collections.abc import AsyncIterator
 from contextlib import closing
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple
 
 from distributed import Client, Worker, get_worker
@@ -16,9 +16,7 @@ from goldcall.flows.cell import Line
 from goldcall.flows.workshop import Workshop, crawl_all
 from goldcall.runtime.cluster.carried import Carried
 from goldcall.runtime.cluster.channel import Outbox, first_of, open_inbox, open_outbox
-from goldcall.runtime.cluster.clients import forget_closed_clients
 from goldcall.runtime.cluster.rows import Recorded, WorkerLedger
-from goldcall.runtime.cluster.slices import spent_usd
 from goldcall.runtime.concurrency import together
 from goldcall.runtime.files import sha256_of
 from goldcall.runtime.folders import DATA
@@ -33,11 +31,6 @@ from goldcall.schemas.records import digest
 from goldcall.schemas.reports import Qualification
 from goldcall.schemas.scenarios import Cell, ServerMap
 from goldcall.schemas.servers import CrawledServer, World
-from goldcall.stages.calibrate import Panel
-from goldcall.stages.checks.judge import Judge
-from goldcall.stages.synthesize import Writer
-from goldcall.stages.tracks.routing import Routing
-from goldcall.stages.validate.examiners import Examiners
 
 POLL_SECONDS = 0.1
 # LiteLLM's clients belong to the process, and a shard closes them when it ends.
@@ -51,8 +44,6 @@ class Shard:
     servers: list[Carried]
     maps: dict[str, ServerMap]
     qualifications: list[Qualification]
-    has_judge: bool
-    refuters: list[str]
     world: World
     config: Config
     """With the shard's slice of each limit."""
@@ -131,8 +122,6 @@ async def _work_and_end(shard: Shard, ledger: WorkerLedger, outbox: Outbox) -> N
         # What was paid for must reach the driver before the error does.
         await outbox.flush()
         raise
-    finally:
-        forget_closed_clients()
     outbox.send(Ended())
     await asyncio.Event().wait()
 
@@ -150,7 +139,7 @@ async def _work(shard: Shard, ledger: WorkerLedger, outbox: Outbox) -> None:
             open_models(config, ledger, life) as models,
             open_servers(entries, config.limits, ledger, life) as servers,
         ):
-            ledger.spending = partial(spent_usd, models)
+            ledger.spending = lambda: models.budget.spent_usd
             # The driver announces each outcome, since it alone knows the count.
             shop = Workshop(config, entries, shard.world, life, ledger, models, servers, _unsaid)
             for found in await crawl_all(servers, shard.world, _unsaid):
@@ -158,7 +147,7 @@ async def _work(shard: Shard, ledger: WorkerLedger, outbox: Outbox) -> None:
                     outbox.send(Unfit(fit.pop(found.name).server.name, why))
                 else:
                     fit[found.name].adopt(servers)
-            line = _line(shard, shop)
+            line = Line.of(shop, shard.qualifications, shard.maps)
 
             async def work(place: int, cell: Cell) -> None:
                 outbox.send(Finished(place, await line.work(cell), models.served))
@@ -191,19 +180,3 @@ def _difference(here: CrawledServer, on_driver: CrawledServer) -> str:
         if getattr(here, fact) != getattr(on_driver, fact):
             return f"on a worker it differs in its {fact}"
     return ""
-
-
-def _line(shard: Shard, shop: Workshop) -> Line:
-    config, models, servers, maps = shop.config, shop.models, shop.servers, shard.maps
-    judge = Judge(models, config.judge, servers.tools) if shard.has_judge else None
-    repairs = config.limits.repair_rounds
-    return Line(
-        shop=shop,
-        qualifications=shard.qualifications,
-        writer=Writer(models, servers, config, shop.world, maps, has_judge=shard.has_judge),
-        examiners=Examiners(
-            models, servers, maps, config.generators, shard.refuters, judge, repairs
-        ),
-        panel=Panel(Routing(models, servers, judge), servers, judge, config),
-        in_hand=asyncio.Semaphore(2 * config.limits.concurrency),
-    )

@@ -163,7 +163,7 @@ class Round:
                     desk.receive(message)
                 elif isinstance(message, Answered):
                     cost, spent = message.spent_usd - spent, message.spent_usd
-                    slices.charge(shop.models, cost)
+                    shop.models.budget.spent_usd += cost
                     usd = usd and max(0, usd - cost)
                     self._require_no_key(message)
                     desk.receive(message)
@@ -196,8 +196,6 @@ class Round:
             servers=carried,
             maps={server: line.examiners.maps[server] for server in servers},
             qualifications=line.qualifications,
-            has_judge=line.has_judge,
-            refuters=line.examiners.refuters,
             world=shop.world,
             config=slices.sliced(shop.config, calls, usd, minutes),
             build=shop.ledger.build,
@@ -210,7 +208,7 @@ class Round:
             raise TakenBack("a result holds a key that the worker does not know to mask")
 
     def _finish(self, message: Finished) -> None:
-        slices.credit(self._shop.models, message.served)
+        self._shop.models.credit(message.served)
         # Its shard's slice ran out, and the build's money may not have.
         if any(r.reason is Reason.BUDGET for each in message.outcomes for r in each.rejects):
             return

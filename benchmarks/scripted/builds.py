@@ -17,7 +17,6 @@ import httpx
 from goldcall.flows.build import run_build
 from goldcall.flows.engine import prefect_server
 from goldcall.runtime.lifeline import lifeline
-from goldcall.runtime.models.hosted import litellm
 from goldcall.schemas.config import Config
 from goldcall.schemas.reports import BuildResult
 
@@ -61,8 +60,6 @@ class Rig:
         return Config(items=items, **places, **usual | settings)
 
     def reset(self, latency=0, seed=0):
-        # LiteLLM would hand the next build on this event loop the client that the last one closed.
-        litellm.in_memory_llm_clients_cache.flush_cache()
         asked = {"latency": latency, "seed": seed}
         return httpx.post(f"{self.url}/reset", json=asked, trust_env=False).json()
 

@@ -28,7 +28,7 @@ def why_it_stays(crawled: CrawledServer, servers: Servers) -> str:
         return "its login is kept on this machine"
     if any(value and to_json(value)[1:-1] in written for value in secret_values(server)):
         return "its entry spells out a key, where a worker needs ${NAME}"
-    if sum(path.lstat().st_size for path in runner._seed.rglob("*")) > MAX_SEED_BYTES:
+    if sum(path.lstat().st_size for path in runner.seed.rglob("*")) > MAX_SEED_BYTES:
         return f"its seed workspace is over {MAX_SEED_BYTES // 2**20} MiB"
     return ""
 
@@ -70,7 +70,7 @@ class Carried:
 
     def adopt(self, servers: Servers) -> None:
         """Its executions get the keys that they have on the driver."""
-        servers._identity[self.server.name], servers._period = self.identity, self.period
+        servers.identity[self.server.name], servers.period = self.identity, self.period
 
 
 def pack(crawled: CrawledServer, servers: Servers) -> Carried:
@@ -78,7 +78,7 @@ def pack(crawled: CrawledServer, servers: Servers) -> Carried:
     server = runner.server
     with tarfile.open(fileobj=packed, mode="w") as files:
         if server.has_seed:
-            files.add(runner._seed, "workspace")
+            files.add(runner.seed, "workspace")
         for lock in lock_files(server):
             files.add(lock.resolve(), f"install/{lock.name}")
         if server.options.trials:
@@ -91,6 +91,6 @@ def pack(crawled: CrawledServer, servers: Servers) -> Carried:
         files=packed.getvalue(),
         shipped=folder.relative_to(data) if folder.is_relative_to(data) else None,
         variables=sorted(name for name in names if os.environ.get(name)),
-        identity=servers._identity[crawled.name],
-        period=servers._period,
+        identity=servers.identity[crawled.name],
+        period=servers.period,
     )

@@ -43,20 +43,6 @@ def sliced(config: Config, calls: int, usd: float | None, minutes: float | None)
     )
 
 
-def spent_usd(models: Models) -> float:
-    return models._budget.spent_usd
-
-
 def usd_left(config: Config, models: Models) -> float | None:
     cap = config.limits.spend_usd
-    return None if cap is None else max(0, cap - spent_usd(models))
-
-
-def charge(models: Models, usd: float) -> None:
-    """What a worker spent counts against the cap here."""
-    models._budget.spent_usd += usd
-
-
-def credit(models: Models, served: Mapping[str, list[str]]) -> None:
-    for role, names in served.items():
-        models._served[role].update(names)
+    return None if cap is None else max(0, cap - models.budget.spent_usd)

@@ -5,7 +5,7 @@ import gc
 import json
 import random
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager, suppress
 from difflib import get_close_matches
 from functools import lru_cache
@@ -73,7 +73,7 @@ class Models:
         self._secrets = Secrets()
         rates = {name: rate for name, rate in config.rates.items() if not self.in_batches(name)}
         self._traffic = Traffic(config.limits.concurrency, rates)
-        self._budget = Budget(config.limits.spend_usd, ledger.spent_usd(), config.limits.minutes)
+        self.budget = Budget(config.limits.spend_usd, ledger.spent_usd(), config.limits.minutes)
         self._served: dict[str, set[str]] = defaultdict(set)
         self._waiting: set[str] = set()
         for model in names:
@@ -89,6 +89,11 @@ class Models:
     def served(self) -> dict[str, list[str]]:
         """The models that really answered in each role, as their providers name them."""
         return {role: sorted(names) for role, names in sorted(self._served.items())}
+
+    def credit(self, served: Mapping[str, list[str]]) -> None:
+        """Add the models that answered in another process."""
+        for role, names in served.items():
+            self._served[role].update(names)
 
     def price(self, model: str) -> Price | None:
         price = self._config.prices.get(model) or self._provider_of(model).price(model)
@@ -163,19 +168,19 @@ class Models:
             tokens = size + HIDDEN_PROMPT_TOKENS
             most = cost_usd(price, tokens, provider.max_output_tokens(question))
         key = digest(question) if self.in_batches(question.model) else ""
-        async with self._budget.reserve(0 if key in self._waiting else most):
+        async with self.budget.reserve(0 if key in self._waiting else most):
             try:
                 reply = await provider.send(question)
             except Waiting:
                 # It is as good as spent, since the user is about to send it.
-                self._budget.spent_usd += 0 if key in self._waiting else most
+                self.budget.spent_usd += 0 if key in self._waiting else most
                 self._waiting.add(key)
                 raise
             if price is None:
                 return reply
             billed = max(0, reply.input_tokens + reply.cache_surcharge)
             usd = cost_usd(price, billed, reply.output_tokens)
-            self._budget.spent_usd += usd
+            self.budget.spent_usd += usd
             return reply.model_copy(update={"usd": usd})
 
 

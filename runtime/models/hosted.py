@@ -209,6 +209,8 @@ class HostedModels:
 
     async def close(self) -> None:
         await litellm.close_litellm_async_clients()  # type: ignore[no-untyped-call]
+        # It keeps closed clients by the id of their loop, and would hand them to the next build.
+        litellm.in_memory_llm_clients_cache.flush_cache()  # type: ignore[no-untyped-call]
 
 
 def _reply(question: Question, response: Any, native: bool, most_tokens: int) -> Reply:

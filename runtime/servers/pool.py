@@ -57,19 +57,19 @@ class Servers:
         self.tools: Tools = {}
         self.hang_seconds = min(limits.call_seconds, limits.start_seconds)
         self.slots = asyncio.Semaphore(max(2, os.cpu_count() or 1) * 2)
-        self._ledger, self._period = ledger, str(datetime.now(UTC).date())
-        self._identity: dict[str, str] = {}
+        self._ledger, self.period = ledger, str(datetime.now(UTC).date())
+        self.identity: dict[str, str] = {}
         self._failures: dict[str, list[InfrastructureFailure]] = {}
 
     def start_afresh(self) -> None:
         """Replay no repeatable execution of an earlier run, not even today's."""
-        self._period = datetime.now(UTC).isoformat()
+        self.period = datetime.now(UTC).isoformat()
 
     def register(self, name: str, tools: list[Tool], fingerprint: str) -> None:
         runner = self.runners[name]
         runner.tools = tools
         self.tools |= {tool.id: tool for tool in tools}
-        self._identity[name] = digest(runner.server.entry, can_freeze(runner.server), fingerprint)
+        self.identity[name] = digest(runner.server.entry, can_freeze(runner.server), fingerprint)
 
     async def run(self, calls: list[Call], world: World, trial: int = 0) -> Run:
         """Run the calls in order. Those on one server share a session."""
@@ -87,7 +87,7 @@ class Servers:
         if not all(tool.runnable for tool in tools):
             raise PermissionError(f"a check tried to run a tool of {name!r} that is not allowed")
         question = {
-            "server": self._identity[name],
+            "server": self.identity[name],
             "calls": calls,
             "world": world,
             "trial": trial,
@@ -97,7 +97,7 @@ class Servers:
         repeatable = all(tool.repeatable for tool in tools)
         if repeatable:
             # Nor does a resumed build trust its own for long.
-            question["period"] = self._period
+            question["period"] = self.period
 
         async def execute() -> Run:
             if not repeatable:
@@ -125,12 +125,12 @@ class Servers:
             raise PermissionError(f"a trial tried a tool of {name!r} that cannot be undone")
         runner = self.runners[name]
         question = {
-            "server": self._identity[name],
+            "server": self.identity[name],
             "past": past,
             "calls": calls,
             "world": world,
             # What a model has seen must stay as it was, or its next answer would not be found.
-            "trial": trial or self._period,
+            "trial": trial or self.period,
             "build": self._ledger.build,
         }
 
@@ -158,7 +158,7 @@ class Servers:
             async with self.slots:
                 return await work()
 
-        known = {"server": self._identity[name], "build": self._ledger.build}
+        known = {"server": self.identity[name], "build": self._ledger.build}
         return await self._ledger.once("script", question | known, shape, in_turn)
 
     async def _claim(self, question: dict[str, object], calls: list[Call]) -> None:

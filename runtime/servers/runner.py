@@ -48,7 +48,7 @@ class Runner:
         self.server = server
         self.tools: list[Tool] = []
         self._limits, self._lifeline, self._secrets = limits, lifeline, secrets
-        self._seed = lifeline.scratch / "seeds" / server.slug
+        self.seed = lifeline.scratch / "seeds" / server.slug
         self._variables: dict[str, str] = {}
         self._room = room
         self._reading: WeakValueDictionary[tuple[World, int], asyncio.Lock] = WeakValueDictionary()
@@ -66,13 +66,13 @@ class Runner:
                 folder = await asyncio.to_thread(install, self.server, self._lifeline)
                 self._variables["install"] = str(folder)
             if self.server.has_workspace:
-                await asyncio.to_thread(workspace.make_seed, self.server, self._seed)
+                await asyncio.to_thread(workspace.make_seed, self.server, self.seed)
         except InfrastructureFailure as error:
             message = f"server {self.server.name!r} could not be set up: {error}"
             raise InfrastructureFailure(self._secrets.hide(message)) from None
 
     def seed_files(self) -> list[str]:
-        paths = (path.relative_to(self._seed) for path in self._seed.rglob("*") if path.is_file())
+        paths = (path.relative_to(self.seed) for path in self.seed.rglob("*") if path.is_file())
         return sorted(str(path) for path in paths if ".git" not in path.parts)[:FILES_LISTED]
 
     @asynccontextmanager
@@ -96,7 +96,7 @@ class Runner:
         async with AsyncExitStack() as stack:
             stack.callback(shutil.rmtree, folder, ignore_errors=True)
             if self.server.has_workspace:
-                copy = asyncio.to_thread(workspace.fresh_copy, self._seed, launch.workspace, world)
+                copy = asyncio.to_thread(workspace.fresh_copy, self.seed, launch.workspace, world)
                 copying = asyncio.create_task(copy)
                 # A thread cannot be cancelled, and would go on filling a folder that was removed.
                 stack.push_async_callback(lambda: asyncio.gather(copying, return_exceptions=True))

@@ -79,25 +79,36 @@ def _with_bigrams(tokens: Sequence[str]) -> list[str]:
     return [*tokens, *map(" ".join, pairwise(tokens))]
 
 
-def _classifiers() -> dict[str, Any]:
+def _classifiers() -> dict[str, tuple[Any, Any]]:
+    """For each, what counts the words, and what learns from the counts."""
     from sklearn import feature_extraction, linear_model, naive_bayes, pipeline  # type: ignore[import-untyped]
 
-    text, make_pipeline = feature_extraction.text, pipeline.make_pipeline
+    text = feature_extraction.text
 
-    def logistic(analyzer: Any, strength: float) -> Any:
-        return make_pipeline(
-            text.TfidfVectorizer(analyzer=analyzer, sublinear_tf=True),
+    def logistic(analyzer: Any, strength: float) -> tuple[Any, Any]:
+        return text.CountVectorizer(analyzer=analyzer), pipeline.make_pipeline(
+            text.TfidfTransformer(sublinear_tf=True),
             linear_model.LogisticRegression(C=strength, class_weight="balanced", max_iter=1000),
         )
 
     return {
         "logistic regression on words": logistic(list, 3),
         "logistic regression on words and bigrams": logistic(_with_bigrams, 1),
-        "naive Bayes on words": make_pipeline(
+        "naive Bayes on words": (
             text.CountVectorizer(analyzer=list, binary=True),
             naive_bayes.MultinomialNB(fit_prior=False),
         ),
     }
+
+
+def _hits(learner: Any, counts: Any, labels: NDArray[np.bool_], folds: list[Any]) -> Hits:
+    """Words are counted once for all folds, and each fold drops those it was not trained on."""
+    hits = np.zeros(len(labels))
+    for trained, held_out in folds:
+        seen = counts[:, np.unique(counts[trained].indices)]
+        learner.fit(seen[trained], labels[trained])
+        hits[held_out] += learner.predict(seen[held_out]) == labels[held_out]
+    return hits / REPEATS
 
 
 def _best(items: list[Item], seed: int) -> tuple[str, Hits]:
@@ -111,11 +122,10 @@ def _best(items: list[Item], seed: int) -> tuple[str, Hits]:
         )
         for repeat in range(REPEATS)
     )
-    deals = [list(dealer.split(labels, labels, families)) for dealer in dealers]
-    predict = model_selection.cross_val_predict
+    folds = [fold for dealer in dealers for fold in dealer.split(labels, labels, families)]
     hits = {
-        name: np.mean([predict(each, texts, labels, cv=d) == labels for d in deals], 0)
-        for name, each in _classifiers().items()
+        name: _hits(learner, counter.fit_transform(texts), labels, folds)
+        for name, (counter, learner) in _classifiers().items()
     }
     best = max(hits, key=lambda name: hits[name][labels].mean() + hits[name][~labels].mean())
     return best, hits[best]
@@ -137,9 +147,10 @@ def _figure(items: list[Item], hits: Hits, seed: int) -> Json:
 
 
 def _telling_words(items: list[Item]) -> dict[str, list[str]]:
-    model = _classifiers()["logistic regression on words"]
-    model.fit([_tokens(item) for item in items], _labels(items))
-    ranked = sorted(zip(model[1].coef_[0].round(4), model[0].get_feature_names_out(), strict=True))
+    counter, learner = _classifiers()["logistic regression on words"]
+    learner.fit(counter.fit_transform(map(_tokens, items)), _labels(items))
+    weights = learner[-1].coef_[0].round(4)
+    ranked = sorted(zip(weights, counter.get_feature_names_out(), strict=True))
     return {
         "call": [str(word) for weight, word in ranked[::-1][:WORDS_SHOWN] if weight > 0],
         "no_call": [str(word) for weight, word in ranked[:WORDS_SHOWN] if weight < 0],
