@@ -16,7 +16,7 @@ from goldcall.runtime.models import prompted, signatures
 from goldcall.runtime.models.messages import Question, RawCall, Reply, Retryable
 from goldcall.schemas.config import Price
 from goldcall.schemas.errors import ContextOverflow, InfrastructureFailure, InputError
-from goldcall.schemas.records import Json, fraction
+from goldcall.schemas.records import Json, fraction, to_json
 
 REPOSITORIES = {
     "embedded/smollm2-135m": "HuggingFaceTB/SmolLM2-135M-Instruct",
@@ -24,6 +24,9 @@ REPOSITORIES = {
     "embedded/smollm2-1.7b": "HuggingFaceTB/SmolLM2-1.7B-Instruct",
 }
 OUTPUT_TOKENS, LONG_OUTPUT_TOKENS = 120, 900
+# Left free, the models spend up to half their tokens on indentation.
+ONE_LINE = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
+TRACE_CHARACTERS, ERROR_CHARACTERS = 150, 400
 
 
 def is_embedded(model: str) -> bool:
@@ -34,6 +37,19 @@ def download(model: str) -> Path:
     from goldcall.runtime.models.weights import gguf_file
 
     return gguf_file(REPOSITORIES[model])
+
+
+def _with_short_traces(messages: list[Json]) -> list[Json]:
+    """A repair needs the error, which ends the last trace. A long result takes a minute to read."""
+
+    def short(message: Json, is_last: bool) -> Json:
+        text, end = message["content"], ERROR_CHARACTERS if is_last else 0
+        if message["role"] != "tool" or len(text) <= TRACE_CHARACTERS + end:
+            return message
+        return message | {"content": f"{text[:TRACE_CHARACTERS]}…{text[len(text) - end :]}"}
+
+    following = [*(each["role"] for each in messages[1:]), None]
+    return [short(each, after != "tool") for each, after in zip(messages, following, strict=True)]
 
 
 class EmbeddedModels:
@@ -90,6 +106,7 @@ class EmbeddedModels:
         messages, shape = question.messages, question.shape
         if question.tools:
             functions = [tool["function"] for tool in question.tools]
+            messages = _with_short_traces(messages) if question.expects_call else messages
             messages = prompted.with_tools(messages, signatures.listing(functions))
             shape = signatures.reply_shape(functions, may_decline=not question.expects_call)
         request: Json = {
@@ -99,7 +116,10 @@ class EmbeddedModels:
             "seed": int(fraction(question) * 2**31),
         }
         if shape:
-            request["response_format"] = {"type": "json_schema", "json_schema": {"schema": shape}}
+            # Through `response_format`, llama.cpp would allow any white space. With a schema
+            # that nothing can fit, it leaves the reply free.
+            schema = shape | {"x-guidance": ONE_LINE | {"lenient": True}}
+            request["grammar"] = f"%llguidance {{}}\nstart: %json {to_json(schema)}"
         return request
 
     async def _address(self, model: str) -> str:

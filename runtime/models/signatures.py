@@ -47,7 +47,8 @@ def _type(schema: Json) -> str:
 
 
 def _object(**members: Any) -> Json:
-    return {"type": "object", "properties": members, "required": list(members)}
+    closed = {"required": list(members), "additionalProperties": False}
+    return {"type": "object", "properties": members, **closed}
 
 
 def reply_shape(functions: list[Json], *, may_decline: bool) -> Json:

@@ -9,6 +9,7 @@ from goldcall.runtime.concurrency import together
 from goldcall.runtime.ledger import open_ledger
 from goldcall.runtime.lifeline import lifeline
 from goldcall.runtime.models import client
+from goldcall.runtime.models.embedded import _with_short_traces
 from goldcall.runtime.models.messages import Question
 from goldcall.runtime.models.prompted import read_calls
 from goldcall.schemas.config import Config
@@ -155,6 +156,20 @@ async def test_the_real_embedded_model_answers():
     assert "Paris" in words.text
     assert called.mode == "prompt"
     assert called.text or called.calls[0].name == "weather"
+
+
+async def test_an_embedded_repair_reads_short_traces_and_answers_on_one_line():
+    model, long = "embedded/smollm2-135m", "rain " * 600
+    first = question("Weather in Oslo?", model, tools=[WEATHER], temperature=0, expects_call=True)
+    traces = [{"role": "tool", "content": text} for text in (long, f"{long}\nNo such city.")]
+    messages = [*first.messages, {"role": "assistant", "content": "Oslo"}, *traces]
+    assert _with_short_traces(messages)[-1]["content"].endswith("\nNo such city.")
+    async with opened(model) as (models, _):
+        repaired = await models.ask(first.model_copy(update={"messages": messages}))
+        shape = WrittenRequest.model_json_schema()
+        written = await models.ask(question("Say hi.", model, shape=shape, temperature=0))
+    assert repaired.input_tokens < 600
+    assert written.text.startswith('{"request": "')
 
 
 async def test_anthropic_gets_a_schema_in_its_own_form(endpoint, monkeypatch):
