@@ -10,7 +10,7 @@ from goldcall.flows.engine import as_task
 from goldcall.flows.workshop import Workshop
 from goldcall.runtime.concurrency import together
 from goldcall.runtime.models.embedded import download, is_embedded
-from goldcall.schemas.errors import InputError
+from goldcall.schemas.errors import InputError, Parked
 from goldcall.schemas.reports import Harvest
 from goldcall.schemas.scenarios import Scenario, ServerMap
 from goldcall.schemas.servers import CrawledServer
@@ -26,10 +26,18 @@ class Opener:
         self.maps: dict[str, ServerMap] = {}
         self.earlier = earlier
         self._turn = asyncio.Lock()
+        self._parked: Parked | None = None
 
     async def line(self) -> Line:
         async with self._turn:
-            self.opened = self.opened or await self._open()
+            # Each server waits for the exams, which must not fail once for each.
+            if self._parked:
+                raise self._parked
+            try:
+                self.opened = self.opened or await self._open()
+            except Parked as parked:
+                self._parked = parked
+                raise
         return self.opened
 
     async def map_to_mend(self, server: str) -> ServerMap:

@@ -163,8 +163,8 @@ def _unsaid(message: str) -> None:
 
 
 def _lack(carried: Carried) -> str:
-    if carried.unset:
-        return f"${{{carried.unset[0]}}} is not set on a worker"
+    if carried.unlike:
+        return f"${{{carried.unlike[0]}}} is not set on a worker as it is here"
     try:
         require_sandbox([carried.server])
     except InputError:

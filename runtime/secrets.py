@@ -15,11 +15,13 @@ SECRET_NAME = re.compile(
 # Shorter values, such as "1" or "true", would be found all over ordinary text.
 MIN_LENGTH = 8
 MASK = "[secret]"
-# A password can be guessed from a part of its hash, and a long key cannot.
-TAGGED_FROM_LENGTH = 20
+# A password could be guessed from six digits of its hash, and a long key cannot.
+LONG_KEY, LONG_TAG, SHORT_TAG = 20, 6, 2
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----"
-    r"(?:[\w\s+/=\\:,]|-(?!----))*+(?:-----END [A-Z ]{0,40}-----)?",
+    r"(?:(?:[\w\s+/=\\:,]|-(?!----))*+-----END [A-Z ]{0,40}-----"
+    # One that was cut short ends with its last line of base64.
+    r"|(?:(?:\s|\\{1,4}[nr]){1,8}(?:[A-Za-z0-9+/=]|\\/){16,}+)*+)",
     re.ASCII,
 )
 
@@ -33,9 +35,8 @@ def _spellings(value: str) -> set[str]:
 
 def _mask_for(token: str) -> str:
     """Results with different keys must stay different, or a wrong call would match the gold."""
-    if len(token) < TAGGED_FROM_LENGTH:
-        return MASK
-    return f"[secret {hashlib.sha256(token.encode(errors='replace')).hexdigest()[:6]}]"
+    digits = LONG_TAG if len(token) >= LONG_KEY else SHORT_TAG
+    return f"[secret {hashlib.sha256(token.encode(errors='replace')).hexdigest()[:digits]}]"
 
 
 def _without_tokens(text: str, given: str) -> str:

@@ -17,7 +17,8 @@ from goldcall.schemas.task_metrics import TASK_METRICS
 
 _RELEASE_VIEWS = ("items", "calls", *tables.SIDE_TABLES, "funnel", "coverage", "confusion")
 _SIDES = tables.SIDE_TABLES | tables.TASK_SIDE_TABLES | tables.CREATION_SIDE_TABLES
-_SCORES = EVALUATION_TABLES | {"task_metrics": TASK_METRICS} | ATTEMPT_TABLES
+_TASK_SCORES = {"task_metrics": TASK_METRICS, "task_comparisons": tables.COMPARISONS}
+_SCORES = EVALUATION_TABLES | _TASK_SCORES | ATTEMPT_TABLES
 _TASK_VIEWS = ("tasks", *tables.TASK_SIDE_TABLES, "task_calls")
 _CREATION_VIEWS = ("creation", "unit_tests", "creation_tasks", *tables.CREATION_SIDE_TABLES)
 VIEWS = (*_RELEASE_VIEWS, *_TASK_VIEWS, *_CREATION_VIEWS, *_SCORES)

@@ -6,7 +6,8 @@ from datetime import UTC, datetime, timedelta
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?(?:Z|UTC|GMT)?(?:[+-]\d\d:?\d\d)?)"
 _PATTERNS = {
-    "<id>": r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b[0-9a-f]{24,64}\b",
+    "<id>": r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b[0-9a-f]{24,64}\b"
+    r"|\[secret [0-9a-f]{6}\]",
     "<time>": rf"\b\d{{4}}-\d\d-\d\d(?:[T ]{_CLOCK})?|\b\w{{3}} {_MONTH} +\d\d? \d{{4}} {_CLOCK}"
     r"|\b\d\d:\d\d:\d\d(?:\.\d+)?|\b1\d{9}(?:\d{3})?(?:\.\d+)?\b"
     r"|\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day\b",

@@ -185,7 +185,7 @@ class Config(Record):
         description="Each family is written in the first, and translated into the others.",
     )
     time_share: float = Field(
-        default=0, ge=0, le=1, description="Least share of tasks aimed at dates and times."
+        default=0, ge=0, le=1, description="Least share of candidates aimed at dates and times."
     )
     pair_share: float = Field(
         default=0,

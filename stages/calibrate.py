@@ -66,6 +66,7 @@ class Panel:
                 model=model,
                 messages=self.track.opening(item),
                 trial=f"{purpose}/{trial}",
+                has_gold_call=bool(item.gold),
             )
             turn, error = await self.track.attempt(item, question)
             return Probe(

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from goldcall.runtime.folders import DATA
+from goldcall.runtime.secrets import SECRET_NAME
 from goldcall.runtime.servers.entries import VARIABLE, secret_values
 from goldcall.runtime.servers.install import lock_files
 from goldcall.runtime.servers.pool import Servers
-from goldcall.schemas.records import to_json
+from goldcall.schemas.records import digest, to_json
 from goldcall.schemas.servers import CrawledServer, Server
 
 MAX_SEED_BYTES = 16 * 2**20
@@ -33,6 +34,12 @@ def why_it_stays(crawled: CrawledServer, servers: Servers) -> str:
     return ""
 
 
+def _mark(name: str) -> str:
+    """A worker may have a key of its own. Any other value must be the driver's."""
+    value = os.environ.get(name, "")
+    return value and ("set" if SECRET_NAME.search(name) else digest(value)[:6])
+
+
 @dataclass(frozen=True)
 class Carried:
     server: Server
@@ -41,14 +48,15 @@ class Carried:
     """A tar of the seed workspace, the lock files and the trials."""
     shipped: Path | None
     """The server's folder within goldcall's own data, which a worker has in another place."""
-    variables: list[str]
-    """The names in its entry that the driver's environment fills."""
+    variables: dict[str, str]
+    """The names in its entry that the driver's environment fills, each with its `_mark`."""
     identity: str
     period: str
 
     @property
-    def unset(self) -> list[str]:
-        return [name for name in self.variables if not os.environ.get(name)]
+    def unlike(self) -> list[str]:
+        """The variables that are unset here, or may point at other data."""
+        return [name for name, mark in self.variables.items() if _mark(name) != mark]
 
     def unpack(self, scratch: Path) -> Server:
         """The same server, with its files under `scratch`."""
@@ -90,7 +98,7 @@ def pack(crawled: CrawledServer, servers: Servers) -> Carried:
         crawled=crawled,
         files=packed.getvalue(),
         shipped=folder.relative_to(data) if folder.is_relative_to(data) else None,
-        variables=sorted(name for name in names if os.environ.get(name)),
+        variables={name: mark for name in sorted(names) if (mark := _mark(name))},
         identity=servers.identity[crawled.name],
         period=servers.period,
     )

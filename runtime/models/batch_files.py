@@ -82,11 +82,13 @@ class BatchFolder:
         self, key: str, group: str, body: Json, is_flawed: Callable[[BatchResult], bool]
     ) -> BatchResult | None:
         """None where the call has to wait. One that failed in passing gets a new id."""
+        flawed = 0
         for attempt in count():
             found = self._answers.get(id_ := f"{key}-{attempt}")
-            if found is None or not (
-                found.is_passing_failure or (attempt + 1 < ASKINGS and is_flawed(found))
-            ):
+            if found is not None and found.is_passing_failure:
+                continue
+            flawed += 1
+            if found is None or flawed == ASKINGS or not is_flawed(found):
                 break
         if found is None:
             self._waiting.add(id_)

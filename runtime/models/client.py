@@ -4,6 +4,7 @@ import asyncio
 import gc
 import json
 import random
+import uuid
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager, suppress
@@ -128,16 +129,30 @@ class Models:
         # A batch has made its own further tries, each of which is a trip.
         batched = self.in_batches(question.model)
         dropped: list[Reply] = []
-        while flaw := (reply := await self._with_retries(question)).flaw:
-            alike = 1 + sum(each.flaw == flaw for each in dropped)
-            if flaw.may_be_own and (batched or alike == ASKINGS):
-                break
-            if batched or alike == ASKINGS:
-                raise InfrastructureFailure(
-                    f"{question.model}: its reply {flaw.what}, {ASKINGS} times"
-                )
-            dropped.append(reply)
+        try:
+            while flaw := (reply := await self._with_retries(question)).flaw:
+                alike = 1 + sum(each.flaw == flaw for each in dropped)
+                if flaw.may_be_own and (batched or alike == ASKINGS):
+                    break
+                dropped.append(reply)
+                if batched or alike == ASKINGS:
+                    raise InfrastructureFailure(
+                        f"{question.model}: its reply {flaw.what}, {ASKINGS} times"
+                    )
+        except Parked:
+            if dropped and not batched:
+                await self._record_waste(question, dropped)
+            raise
         return billed_with(reply, dropped) if dropped else reply
+
+    async def _record_waste(self, question: Question, dropped: list[Reply]) -> None:
+        """Under a key that nobody asks for, so that only the cap and the cost table see it."""
+
+        async def paid() -> Reply:
+            return billed_with(dropped[0], dropped[1:])
+
+        apart = question.model_dump() | {"trial": f"thrown away/{uuid.uuid4().hex}"}
+        await self._ledger.once("model", apart, Reply, paid)
 
     async def _with_retries(self, question: Question) -> Reply:
         retries, size = self._config.limits.retries, len(to_json(question).encode(errors="replace"))

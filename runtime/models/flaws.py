@@ -1,12 +1,12 @@
 """A reply can come with status 200 and still be no answer: empty, cut off or refused."""
 
-import json
 import re
 
 from goldcall.runtime.models.messages import Flaw, Question, Reply
 from goldcall.runtime.models.prompted import find_object
 from goldcall.runtime.replies.endings import MALFORMED, why_silent
 from goldcall.runtime.replies.json_calls import CUT_OFF
+from goldcall.runtime.replies.python_calls import closing
 
 ASKINGS = 4
 """A flaw that comes so many times in a row is no accident."""
@@ -21,15 +21,16 @@ _STOCK_REFUSAL = re.compile(
 
 
 def flaw_of(
-    question: Question, reply: Reply, endings: list[object], most_tokens: int
+    question: Question, reply: Reply, endings: list[object], most_tokens: int, *, said: bool
 ) -> Flaw | None:
-    """`endings` are the provider's reasons for stopping."""
+    """`endings` are the provider's reasons for stopping. An empty list of calls is `said` too."""
     if question.role in SCORED or (question.tools and MALFORMED in endings):
         return None
     text = reply.text.strip()
-    said = bool(text or reply.calls)
     if why_silent("", *endings):
-        ran_on = said and "length" in endings and reply.output_tokens >= NEARLY_ALL * most_tokens
+        # Some servers report no usage.
+        is_early = 0 < reply.output_tokens < NEARLY_ALL * most_tokens
+        ran_on = said and "length" in endings and not is_early
         return Flaw(what="was stopped by the provider", may_be_own=ran_on)
     if not said:
         # Some models end their turn in silence once a tool has answered.
@@ -39,19 +40,15 @@ def flaw_of(
         return Flaw(what="was cut off in a call", may_be_own=True)
     if question.shape and (_is_cut_off(text) or find_object(text) is None):
         return Flaw(what="held no whole JSON object", may_be_own=True)
-    if not reply.calls and _STOCK_REFUSAL.fullmatch(text):
+    may_decline = question.role == "panel" and not question.has_gold_call
+    if not (reply.calls or may_decline) and _STOCK_REFUSAL.fullmatch(text):
         return Flaw(what="was a stock refusal", may_be_own=True)
     return None
 
 
 def _is_cut_off(text: str) -> bool:
-    if text.startswith(f"{CUT_OFF}: "):
-        return True
-    try:
-        json.JSONDecoder().raw_decode(text)
-    except (ValueError, RecursionError):
-        return text.startswith("{")
-    return False
+    """JSON that is closed and still invalid is the model's own mistake."""
+    return text.startswith(f"{CUT_OFF}: ") or (text.startswith("{") and closing(text, 0) is None)
 
 
 def billed_with(reply: Reply, dropped: list[Reply]) -> Reply:

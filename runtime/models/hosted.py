@@ -230,6 +230,7 @@ def _reply(question: Question, response: Any, native: bool, most_tokens: int) ->
         calls.append(broken_call("", text, "malformed"))
     # Through the prompt, a model sees the tools as they are.
     offer = Offer(question.tools if native else [], question.model)
+    said = bool(calls or text.strip())
     if not calls:
         # A server that fails to parse a native call leaves it in the text.
         functions = [tool["function"] for tool in offer.tools or question.tools]
@@ -240,7 +241,7 @@ def _reply(question: Question, response: Any, native: bool, most_tokens: int) ->
         ):
             if question.role in SCORED:
                 raise InfrastructureFailure(f"{question.model}: {why}")
-            text, words, endings = "", "", ["incomplete"]
+            text, words, endings, said = "", "", ["incomplete"], False
         if question.tools:
             text, calls = words, written
     usage = getattr(response, "usage", None)
@@ -253,7 +254,7 @@ def _reply(question: Question, response: Any, native: bool, most_tokens: int) ->
         input_tokens=given if is_count(given) else 0,
         output_tokens=made if is_count(made) else 0,
     )
-    flaw = flaw_of(question, reply, endings, most_tokens)
+    flaw = flaw_of(question, reply, endings, most_tokens, said=said)
     return reply.model_copy(update={"flaw": flaw}) if flaw else reply
 
 

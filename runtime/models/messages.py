@@ -25,6 +25,8 @@ class Question(Record):
     """The embedded model is then held to a call: left free, it mostly repeats the request."""
     # Left out while False, so that answers in older ledgers keep their keys.
     through_prompt: bool = Field(default=False, exclude_if=lambda forced: not forced)
+    has_gold_call: bool = Field(default=False, exclude=True)
+    """Of a panel's probe. Without one, to decline may be the right answer."""
 
 
 class RawCall(Record):

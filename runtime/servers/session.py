@@ -245,5 +245,6 @@ class Session:
             for resource in listed.resources[:MAX_RESOURCES]:
                 uri = str(resource.uri)
                 read = await self._request(uri, self._client.read_resource(uri))
-                found[uri] = self.outward(json.dumps(read.model_dump(mode="json")["contents"]))
+                contents = read.model_dump(mode="json")["contents"]
+                found[uri] = json.dumps(map_strings(contents, self.outward))
         return found

@@ -4,7 +4,7 @@ from goldcall.runtime.servers.pool import Servers
 from goldcall.schemas.errors import InfrastructureFailure
 from goldcall.schemas.items import Call, Fault, Reason, Situation, show_calls
 from goldcall.stages.checks.constraints import check_grounding
-from goldcall.stages.checks.drift import tells_of_outage
+from goldcall.stages.checks.drift import plainly_tells_of_outage
 from goldcall.stages.checks.judge import Judge
 from goldcall.stages.checks.proof import Proof, execute, prove, prove_on_paper
 from goldcall.stages.checks.results import error_in
@@ -27,7 +27,7 @@ async def weigh(
         proof = await prove(calls, situation, servers)
     for call, result in zip(calls, proof.run.results if proof.run else [], strict=False):
         # An outage behind the server must not be what dismisses a challenge.
-        if (error := error_in(result, call)) and tells_of_outage(error, call):
+        if (error := error_in(result, call)) and plainly_tells_of_outage(error, call):
             raise InfrastructureFailure(f"{call} failed: {error[:500]}")
     if proof.fault and proof.fault.reason not in (Reason.VOLATILE, Reason.DEPENDENT_CALLS):
         return proof

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from goldcall.runtime.prompts import shorten
+from goldcall.runtime.secrets import Secrets
 from goldcall.runtime.servers.pool import Servers
 from goldcall.runtime.volatile import masked
 from goldcall.schemas.datasets import StoredCall
@@ -21,6 +22,11 @@ _OUTAGE = re.compile(
     r"|too many requests|timed? ?out|unauthori[sz]ed|connection (refused|reset|error|failed)"
     r"|internal server error|(could not|failed to|unable to) connect|econn|enotfound|try again"
 )
+# A wrong call gets these words too: of a sold-out product, say, or a bad date.
+_ALSO_OF_A_MISTAKE = re.compile(
+    r"(?i)(?<!service )(?<!server )(?<!temporarily )unavailable|try again(?! later| in \d)"
+    r"|(?<=[a-z])econn"
+)
 
 
 def is_outage(fault: Fault | None) -> bool:
@@ -33,6 +39,11 @@ def tells_of_outage(error: str, call: Call) -> bool:
     """Words that the caller sent, and the error only repeats, tell of nothing."""
     sent = to_json(call.arguments).lower()
     return any(found[0].lower() not in sent for found in _OUTAGE.finditer(error))
+
+
+def plainly_tells_of_outage(error: str, call: Call) -> bool:
+    """For a call that may be wrong, where to see an outage would set aside a model's mistake."""
+    return tells_of_outage(_ALSO_OF_A_MISTAKE.sub("", error), call)
 
 
 def reads_alike(before: str, after: str) -> bool:
@@ -127,6 +138,9 @@ def changed_results(gold: Sequence[StoredCall | GoldCall], proof: Proof) -> list
         if stored.digest in ("", result_digest(result.text, volatile=stored.volatile)):
             continue
         if (varies or not result.frozen) and masked(stored.result) == masked(result.text):
+            continue
+        # A release may hold a key that is masked today.
+        if Secrets().hide(stored.result) == result.text != stored.result:
             continue
         # A write is known by its effect, and its receipt may hold an id of any form.
         if stored.volatile and varies and result.changed:

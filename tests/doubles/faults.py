@@ -7,9 +7,13 @@ from collections import Counter
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler
 
+from doubles.counter import TRAP
+from doubles.depot import GOODS
 from doubles.endpoint import response_to
+from doubles.setups import ROLES
 from goldcall.runtime.releases import open_release
 
+PANEL = [model.partition("/")[2] for model in ROLES["panel"]]
 PATIENCE_SECONDS = 1
 LIMITS = {"rounds": 1, "model_seconds": PATIENCE_SECONDS, "call_seconds": PATIENCE_SECONDS}
 REFUSAL = "I'm sorry, but I can't assist with that."
@@ -82,6 +86,11 @@ class Weather:
         self._asked[prompt] += 1
         dice = random.Random(f"{self._seed} {prompt} {self._asked[prompt]}")
         fault = dice.choice(MODEL_FAULTS) if dice.random() < self._share else None
+        request = body["messages"][1]["content"]
+        wants_no_call = request == TRAP or not any(good in request for good in GOODS)
+        if fault == "refusal in words" and wants_no_call and body["model"] in PANEL:
+            # There it is an answer, which nothing can tell from a fault.
+            fault = "refusal"
         self.dealt[fault or "sound model call"] += 1
         return fault
 

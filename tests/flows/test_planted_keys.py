@@ -22,6 +22,12 @@ from goldcall.cli import main
 from goldcall.runtime.ledger import open_ledger
 from goldcall.runtime.secrets import Secrets
 from goldcall.runtime.tokens import find_tokens
+from goldcall.runtime.volatile import masked
+from goldcall.schemas.items import GoldCall
+from goldcall.schemas.servers import Result, Run
+from goldcall.stages.checks.drift import changed_results
+from goldcall.stages.checks.proof import Proof
+from goldcall.stages.checks.results import result_digest
 
 DICE = random.Random(9)
 PLACES = ("model", "environment", "server", "header", "odd header", "stray", "pem", "url")
@@ -148,6 +154,29 @@ def test_a_planted_key_is_nowhere(planted, endpoint, prefect_url, capfd, caplog)
 def test_results_with_different_keys_stay_different():
     first, second = (Secrets().hide(f"ghp_{NOISE[place]}") for place in ("stray", "pem"))
     assert first != second and first == Secrets().hide(STRAY)
+    assert masked(first) == masked(second) == "<id>"
+    short = {Secrets().hide(f"password: {each}") for each in ("Summer2024abc", "Winter2025xyz")}
+    assert len(short) == 2 and "202" not in str(short)
+
+
+def test_a_private_key_with_no_end_takes_no_other_text_with_it():
+    header, hide = PEM.partition("\n")[0], Secrets().hide
+    assert json.loads(hide(json.dumps(f'if line == "{header}":'))).endswith(']":')
+    assert hide(f"{header} and we open at 9\nroom: 4").endswith("] and we open at 9\nroom: 4")
+    cut = PEM.rpartition("\n")[0]
+    for text in (f"{cut}\nthe end", json.dumps(f"{cut}\nthe end")):
+        assert NOISE["pem"][:12] not in hide(text) and "the end" in hide(text)
+
+
+def test_a_release_that_holds_a_key_unmasked_has_not_drifted():
+    text, asked = f"key {STRAY}", call("till/price_of")
+    gold = GoldCall(**asked.model_dump(), result=text, digest=result_digest(text, volatile=False))
+
+    def drift(now):
+        run = Run(results=[Result(text=Secrets().hide(now), is_error=False)], state="")
+        return changed_results([gold], Proof([asked], run=run, volatile=[False]))
+
+    assert not drift(text) and drift(f"lock {STRAY}")
 
 
 async def test_a_key_that_the_call_or_a_description_gave_is_left_as_it_is(tmp_path):

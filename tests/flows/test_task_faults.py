@@ -5,6 +5,8 @@ from doubles.setups import HERE, crawled
 from doubles.task_script import SETTINGS, TaskScript, desk, on_desk, read
 
 from goldcall.schemas.errors import InfrastructureFailure
+from goldcall.schemas.items import Call
+from goldcall.stages.checks.drift import plainly_tells_of_outage
 from goldcall.stages.tracks.tasks.scene import Scene
 
 
@@ -54,3 +56,19 @@ def test_a_dialogue_with_no_write_is_refused_with_the_reason_and_no_hidden_file_
     assert {r.reason for r in result.task_rejects if r.track == "dialogue"} == {"not_runnable"}
     drafts = [json.dumps(b) for b in endpoint.requests if "holds at the start" in json.dumps(b)]
     assert drafts and not any("heliotrope" in draft for draft in drafts)
+
+
+@pytest.mark.parametrize(
+    ("error", "is_outage"),
+    [
+        ("Invalid date. Please try again.", False),
+        ("That product is unavailable", False),
+        ("No job named reconnect", False),
+        ("Service unavailable", True),
+        ("Busy, try again later", True),
+        ("connect ECONNREFUSED", True),
+    ],
+)
+def test_the_error_of_a_wrong_call_is_no_outage(error, is_outage):
+    wrong = Call(server="shop", tool="order", arguments={})
+    assert plainly_tells_of_outage(error, wrong) == is_outage

@@ -20,7 +20,8 @@ from goldcall.schemas.items import WrittenRequest
 CALL = [("weather", {"city": "Oslo"})]
 PLAIN = Question(role="panel", model="openai/m", messages=[{"role": "user", "content": "Oslo?"}])
 FUNCTION = {"name": "weather", "description": "", "parameters": {"type": "object"}}
-PROBE = PLAIN.model_copy(update={"tools": [{"type": "function", "function": FUNCTION}]})
+TOOLS = [{"type": "function", "function": FUNCTION}]
+PROBE = PLAIN.model_copy(update={"tools": TOOLS, "has_gold_call": True})
 
 
 @pytest.fixture(scope="module")
@@ -51,9 +52,10 @@ async def test_a_flawed_reply_is_asked_for_again_and_paid_for(opened, endpoint, 
 async def test_a_reply_that_is_stopped_or_empty_every_time_is_not_kept(opened, endpoint, fault):
     endpoint.answer = lambda body: CALL
     fail(endpoint, lambda body: fault if len(endpoint.requests) <= ASKINGS else None)
-    async with opened() as (models, _):
+    async with opened() as (models, ledger):
         with pytest.raises(InfrastructureFailure, match="its reply was"):
             await models.ask(PROBE)
+        assert [account.input_tokens for account in ledger.accounts()] == [100 * ASKINGS]
         assert (await models.ask(PROBE)).calls
 
 
@@ -68,8 +70,21 @@ async def test_what_a_model_says_every_time_is_its_own_and_one_under_test_has_on
         assert len(endpoint.requests) == ASKINGS + 1
 
 
-async def test_an_empty_result_of_a_batch_is_sent_again(opened, tmp_path):
-    for trip, fault in enumerate(["empty", None]):
+@pytest.mark.parametrize(
+    "answer",
+    [REFUSAL, '{"calls": []}', '{"no_call": ""}', '{"tool": "weather", "arguments": {"a": 1 2}}'],
+)
+async def test_a_probe_that_declines_or_writes_bad_json_gets_no_second_try(
+    opened, endpoint, answer
+):
+    endpoint.answer = lambda body: answer
+    async with opened() as (models, _):
+        await models.ask(PROBE.model_copy(update={"has_gold_call": False}))
+    assert len(endpoint.requests) == 1
+
+
+async def test_an_empty_result_of_a_batch_is_sent_again_however_often_it_expired(opened, tmp_path):
+    for trip, fault in enumerate([*["expired"] * ASKINGS, "empty", None]):
         async with opened(tmp_path) as (models, _):
             with pytest.raises(Waiting):
                 await models.ask(PROBE)
@@ -77,6 +92,7 @@ async def test_an_empty_result_of_a_batch_is_sent_again(opened, tmp_path):
         body = response_to(row["body"], CALL, (1, 1))[1]
         spoil(body["choices"][0], fault)
         result = {"custom_id": row["custom_id"], "response": {"status_code": 200, "body": body}}
+        result |= {"response": None} if fault == "expired" else {}
         (tmp_path / "batch" / "results" / f"{trip}.jsonl").write_text(json.dumps(result))
     async with opened(tmp_path) as (models, _):
         assert (await models.ask(PROBE)).calls

@@ -10,7 +10,7 @@ from goldcall.schemas.errors import InfrastructureFailure
 from goldcall.schemas.items import Call
 from goldcall.schemas.servers import Result, World
 from goldcall.schemas.tasks import Act, Change
-from goldcall.stages.checks.drift import tells_of_outage
+from goldcall.stages.checks.drift import plainly_tells_of_outage
 from goldcall.stages.checks.results import error_in
 
 RESULT_CHARACTERS = 8000
@@ -19,7 +19,7 @@ UNAVAILABLE = "Error: this tool is not connected."
 
 
 def _vet(call: Call, result: Result) -> None:
-    if (error := error_in(result, call)) and tells_of_outage(error, call):
+    if (error := error_in(result, call)) and plainly_tells_of_outage(error, call):
         raise InfrastructureFailure(f"{call.tool_id} is out of order: {shorten(error, 300)}")
 
 
