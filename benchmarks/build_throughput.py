@@ -8,7 +8,7 @@ from scripted.builds import IN_FLIGHT, THREE_EACH, open_rig
 
 LATENCY_SECONDS = 1
 TARGET = 0.9
-ITEMS = 200
+ITEMS = 1000
 
 
 def phases(timed):

@@ -289,6 +289,7 @@ def main(names):
             "OPENAI_BASE_URL": url,
             "OPENAI_API_KEY": "none",
             "INSPECT_DISPLAY": "none",
+            "PYTHONWARNINGS": "ignore",
         }
         endpoint = subprocess.Popen(
             [sys.executable, __file__, "--serve", str(port.fileno())], pass_fds=[port.fileno()]

@@ -3,6 +3,7 @@
 import asyncio
 import shlex
 import sqlite3
+import time
 import traceback
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
@@ -19,6 +20,10 @@ from goldcall.schemas.records import Json, digest, to_json
 from goldcall.schemas.reports import Account
 
 FORMAT_VERSION = 1
+# To wait for the disk at every row would hold up all calls in flight.
+SYNC_SECONDS = 1
+ATTEMPT = "attempt"
+"""The kind of row that keeps a write from being made twice, and so always waits for the disk."""
 TABLES = """
 CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS calls (
@@ -37,6 +42,7 @@ class Ledger:
     def __init__(self, database: sqlite3.Connection, path: Path = Path(":memory:")) -> None:
         self._database, self._path = database, path
         self._asking: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._next_sync = 0.0
         database.executescript(TABLES)
         database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
         self.build = int(self.remember("build", "1"))
@@ -52,6 +58,7 @@ class Ledger:
         """The next run is a rebuild. After one that a budget cut short, the same cap holds."""
         self.build += 1
         self._capped_since = self._capped_since if cut_short else self.build
+        self._database.execute("PRAGMA synchronous = FULL")
         self._database.execute(
             "INSERT OR REPLACE INTO settings VALUES ('build', ?), ('capped_since', ?)",
             (self.build, self._capped_since),
@@ -69,7 +76,7 @@ class Ledger:
     async def once(
         self, kind: str, question: Json, shape: type[Answer], ask: Callable[[], Awaitable[Answer]]
     ) -> Answer:
-        """The recorded answer, or else a new one that is on disk before it is returned."""
+        """The recorded answer, or else a new one that is written before it is returned."""
         key = digest(FORMAT_VERSION, kind, question)
         # Two candidates with one question must get one answer, or a replay would differ.
         async with self._asking.setdefault(key, asyncio.Lock()):
@@ -90,6 +97,11 @@ class Ledger:
             return answer
 
     def _write(self, key: str, kind: str, question: Json, answer: str | None) -> None:
+        """Every row outlives a kill. A power cut can take the rows of the last SYNC_SECONDS."""
+        now = time.monotonic()
+        if syncs := kind == ATTEMPT or now >= self._next_sync:
+            self._next_sync = now + SYNC_SECONDS
+        self._database.execute(f"PRAGMA synchronous = {'FULL' if syncs else 'NORMAL'}")
         self._database.execute(
             "INSERT OR REPLACE INTO calls VALUES (?, ?, ?, ?, ?)",
             (key, kind, self.build, to_json(question), answer),

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import TypeVar
 
-from goldcall.runtime.ledger import Ledger
+from goldcall.runtime.ledger import ATTEMPT, Ledger
 from goldcall.runtime.lifeline import Lifeline
 from goldcall.runtime.secrets import Secrets
 from goldcall.runtime.servers.clock import can_freeze
@@ -167,7 +167,7 @@ class Servers:
         async def start() -> Attempt:
             return mine
 
-        if await self._ledger.once("attempt", question, Attempt, start) != mine:
+        if await self._ledger.once(ATTEMPT, question, Attempt, start) != mine:
             raise InfrastructureFailure(
                 f"{calls[0].tool_id} was started before and may have written; it is not run again"
             )

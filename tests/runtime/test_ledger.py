@@ -2,7 +2,7 @@ import sqlite3
 
 import pytest
 
-from goldcall.runtime.ledger import open_ledger
+from goldcall.runtime.ledger import ATTEMPT, open_ledger
 from goldcall.schemas.errors import InputError, Parked
 from goldcall.schemas.items import WrittenRequest
 from goldcall.schemas.records import digest
@@ -38,3 +38,17 @@ def test_a_damaged_ledger_is_named_and_left_alone(tmp_path):
     with pytest.raises(InputError, match="Move it away"), open_ledger(tmp_path):
         pass
     assert (tmp_path / "ledger.sqlite").read_text() == "not a database" * 100
+
+
+async def test_the_claim_of_a_write_waits_for_the_disk_where_other_rows_need_not(monkeypatch):
+    async def answer():
+        return WrittenRequest(request="a")
+
+    monkeypatch.setattr("goldcall.runtime.ledger.SYNC_SECONDS", 3600)
+    with open_ledger(None) as ledger:
+        statements = []
+        ledger._database.set_trace_callback(statements.append)
+        for number, kind in enumerate(["model", "model", ATTEMPT, "execution"]):
+            await ledger.once(kind, {"number": number}, WrittenRequest, answer)
+    modes = [each.split()[-1] for each in statements if "synchronous" in each]
+    assert modes == ["FULL", "NORMAL", "FULL", "NORMAL"]
