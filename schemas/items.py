@@ -5,7 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Literal
 
-from goldcall.schemas.records import Json, Record, to_json
+from goldcall.schemas.records import Json, Numerous, Record, to_json
 
 
 class Kind(StrEnum):
@@ -108,7 +108,7 @@ class Fault(Record):
         return self.reason is Reason.NEEDS_REVIEW
 
 
-class Call(Record):
+class Call(Numerous):
     server: str
     tool: str
     arguments: Json
@@ -151,7 +151,7 @@ class Message(Record):
     content: str
 
 
-class Situation(Record):
+class Situation(Numerous):
     """All that a model under test is told."""
 
     request: str
@@ -168,7 +168,7 @@ class Situation(Record):
         return "\n".join([*(turn.content for turn in self.history), self.request])
 
 
-class Step(Record):
+class Step(Numerous):
     """One event on a candidate's way, kept so that each outcome can be explained."""
 
     stage: str
@@ -240,7 +240,7 @@ class WrittenRequest(Record):
     request: str
 
 
-class Reject(Record):
+class Reject(Numerous):
     id: str
     kind: Kind
     server: str
@@ -264,7 +264,7 @@ class Reject(Record):
         return self.reason in (Reason.INFRASTRUCTURE, Reason.BUDGET, Reason.WAITING)
 
 
-class Probe(Record):
+class Probe(Numerous):
     item_id: str
     model: str
     trial: int
