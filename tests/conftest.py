@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 
@@ -55,6 +56,8 @@ def endpoint(monkeypatch):
 
 
 def pytest_configure():
+    # Each full collection walks all that our large dependencies have imported.
+    gc.set_threshold(50_000)
     # A shell starts background jobs with Ctrl-C ignored, which our commands would inherit.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     # A developer's own Prefect server must not receive test runs.
