@@ -13,7 +13,8 @@ from goldcall.schemas.records import Json, fraction
 from goldcall.stages.checks.words import words
 
 FEWEST_FAMILIES = 10
-MOST_ITEMS = 10_000
+# More would cost minutes and hundreds of MiB, to narrow an interval of some three points.
+MOST_ITEMS = 4000
 FOLDS, REPEATS, RESAMPLES = 5, 3, 1000
 WORDS_SHOWN = 8
 
