@@ -29,6 +29,7 @@ deployments:
       repo: *repo
       public: false
       allow: []
+      include: []
       secrets: *secrets
 
   - name: daily

@@ -13,6 +13,7 @@ from goldcall.runtime.agent import Turn
 from goldcall.runtime.ledger import Ledger, open_ledger
 from goldcall.runtime.lifeline import Lifeline, lifeline
 from goldcall.runtime.models.client import Models, open_models
+from goldcall.runtime.result_folders import ResultFolder
 from goldcall.runtime.servers.entries import read_servers
 from goldcall.runtime.servers.pool import Servers, open_servers
 from goldcall.schemas.config import Config
@@ -29,7 +30,7 @@ from goldcall.stages.qualify import qualify_judge
 from goldcall.stages.report.evaluation import write_evaluation_report
 from goldcall.stages.score.baselines import baseline_turns
 from goldcall.stages.score.rows import Answer, Results
-from goldcall.stages.verify import first_world
+from goldcall.stages.verify import first_world, servers_named
 
 Rules = Callable[[Case, Turn], Grade]
 
@@ -86,13 +87,6 @@ class Bench:
         return evaluation
 
 
-def eval_folder(out: Path | None) -> Path | None:
-    if out and any((each / "manifest.json").is_file() for each in (out, *out.parents[:1])):
-        raise InputError(f"{out} is a release, which must not change. Choose another --out.")
-    # A build's ledger counts its own cost.
-    return out / "eval" if out and (out / "releases").is_dir() else out
-
-
 def _case(item: StoredItem, known: Tools, down: list[str], path: Path) -> Case:
     """An item that lacks its gold's tool would fail the very gold."""
     case = case_of(item, known)
@@ -115,27 +109,34 @@ async def open_bench(
     names: Sequence[str],
     judge_names: Sequence[str],
     config: Config,
-    out: Path | None,
+    results: ResultFolder | None,
     say: Say,
 ) -> AsyncIterator[Bench]:
     """`config` gives the limits and prices."""
     if len(judge_names) > 2:
         raise InputError("Give --judge once, or twice to see whether the ranking holds.")
-    (dataset, rest), out = stream_dataset(path), eval_folder(out)
-    entries = read_servers(servers_file) if servers_file else []
+    dataset, rest = stream_dataset(path)
+    entries = []
+    if servers_file:
+        dataset, rest = replace(dataset, items=[*dataset.items, *rest]), iter(())
+        named = servers_named(dataset.items)
+        # An item that lists no tools of its own is offered those of every server.
+        needs_all = "" in named or not all(item.mounted or item.tools for item in dataset.items)
+        entries = read_servers(servers_file, None if needs_all else named)
     notes = [
         f"{name} is not as the release's manifest records it." for name in dataset.broken_files
     ]
     title = f"release {dataset.manifest['version']}" if dataset.release else path.name
+    out = results.out if results else None
     with lifeline() as life, open_ledger(out) as ledger:
         async with (
             open_models(config, ledger, life, [*names, *judge_names], batch=out, say=say) as models,
             open_servers(entries, config.limits, ledger, life) as servers,
         ):
             servers.start_afresh()
-            crawled = await crawl_all(servers, first_world(dataset), say)
-            down = [server.name for server in crawled if server.status != "ok"]
-            notes += [f"{name} is down, so no answer was run on it." for name in down]
+            await crawl_all(servers, first_world(dataset), say)
+            down = sorted(servers.down)
+            notes += [f"No answer was run on {name}. {servers.down[name]}" for name in down]
             judges = []
             for name in judge_names:
                 say(f"testing {name} as a judge")
@@ -157,6 +158,6 @@ async def open_bench(
                 judges=judges,
                 lifeline=life,
                 ledger=ledger,
-                out=out,
+                out=results.draft if results else None,
                 notes=notes,
             )

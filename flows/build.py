@@ -18,27 +18,30 @@ from goldcall.flows.reviewed import apply_reviews, report_lapsed
 from goldcall.flows.spread import work_cells
 from goldcall.flows.workshop import Say, Workshop, crawl_all, open_workshop
 from goldcall.runtime.decisions import read_decisions
-from goldcall.runtime.releases import latest_release
-from goldcall.runtime.servers.sandbox import require_sandbox
-from goldcall.schemas.config import Config
+from goldcall.runtime.folder_settings import Settings
+from goldcall.runtime.releases import frozen_servers, latest_release
 from goldcall.schemas.errors import BudgetSpent, Parked, Waiting
 from goldcall.schemas.reports import BuildResult, Harvest, Stop
 from goldcall.schemas.requests import RequestFile
 from goldcall.stages.assemble.dedupe import deduplicate, join_families
+from goldcall.stages.assemble.rows import refuse_others_in
 from goldcall.stages.plan import Grid
 from goldcall.stages.rebuild import needs
 from goldcall.stages.rebuild.earlier import read_harvest, starts_afresh
 from goldcall.stages.rebuild.excluding import excluded_by, without_excluded
+from goldcall.stages.rebuild.forgetting import without_removed
 from goldcall.stages.requests.reading import read_requests
 from goldcall.stages.review.standing import retired_in_review
 
 
-async def run_build(config: Config, say: Say) -> BuildResult:
+async def run_build(settings: Settings, say: Say) -> BuildResult:
+    config = settings.config
     file = read_requests(config.requests) if config.requests else None
     async with (
         open_workshop(config, say, keep_ledger=True, may_spread=True) as shop,
         prefect_server(shop.lifeline),
     ):
+        settings.remember()
 
         @flow(name="goldcall build", persist_result=False)
         async def build_flow() -> BuildResult:
@@ -50,8 +53,10 @@ async def run_build(config: Config, say: Say) -> BuildResult:
 async def build(shop: Workshop, file: RequestFile | None = None) -> BuildResult:
     config, real = shop.config, requests.masked(file, shop)
     latest = latest_release(config.out)
-    # A wrong name, or the lack of a sandbox, must show before anything is paid for.
-    require_sandbox(lent_servers(config, shop.entries, []))
+    refuse_others_in(config.out)
+    # A wrong name must show before anything is paid for.
+    lent_servers(config, shop.entries, [])
+    shop.servers.was_frozen = frozen_servers(latest.manifest) if latest else set()
     crawled = await as_task("crawl", partial(crawl_all, shop.servers, shop.world, shop.say))
     harvest = Harvest(now=shop.world.now, servers=crawled, stop="no_scenarios")
     afresh = starts_afresh(latest.intact(), config, shop.world) if latest else []
@@ -65,6 +70,12 @@ async def build(shop: Workshop, file: RequestFile | None = None) -> BuildResult:
     try:
         if settings is not None:
             harvest = without_excluded(earlier, config.exclude)
+            listed = {entry.name for entry in shop.entries}
+            lent = {each.name for each in lent_servers(config, shop.entries, _made(earlier))}
+            harvest = without_removed(harvest, listed, lent, {each.id for each in real})
+            opener.earlier = earlier.model_copy(
+                update={"tracks": harvest.tracks, "creation": harvest.creation}
+            )
             harvest = await carry_over(harvest, settings, opener)
             harvest = await apply_reviews(harvest, decisions, opener)
             report_lapsed(harvest, decisions, opener)
@@ -96,6 +107,10 @@ async def build(shop: Workshop, file: RequestFile | None = None) -> BuildResult:
     result = await as_task("assemble", partial(finish, harvest, opener, latest, waits=waits))
     await post_build(result, config.out)
     return result
+
+
+def _made(harvest: Harvest) -> list[str]:
+    return [item.server for item in harvest.creation.items if item.builtin]
 
 
 async def _fill(

@@ -4,8 +4,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from goldcall.flows.workshop import Say, crawl_all
-from goldcall.runtime.ledger import make_folder, open_ledger
+from goldcall.runtime.ledger import open_ledger
 from goldcall.runtime.lifeline import Lifeline, lifeline
+from goldcall.runtime.outputs import make_folder, refuse_others
 from goldcall.runtime.registry.listing import list_registry
 from goldcall.runtime.registry.servers_file import (
     is_from_a_crawl,
@@ -15,7 +16,6 @@ from goldcall.runtime.registry.servers_file import (
 from goldcall.runtime.servers.catalogues import servers_of
 from goldcall.runtime.servers.entries import CATALOGUE_NOW
 from goldcall.runtime.servers.pool import open_servers
-from goldcall.runtime.servers.sandbox import require_sandbox
 from goldcall.schemas.config import Config
 from goldcall.schemas.registry import Listing
 from goldcall.schemas.servers import CrawledServer, Server, World
@@ -27,8 +27,8 @@ from goldcall.stages.registry.preparing import prepare
 
 async def run_crawl(config: Config, say: Say) -> list[CrawledServer]:
     named = _named_servers(config)
-    require_sandbox(named)
     make_folder(config.out)
+    refuse_others(config.out / f"{name}.parquet" for name in ("servers", "tools"))
     with lifeline() as life:
         listed = await _crawl_registry(config, named, life, say) if config.registry.url else []
         crawled = [*await _crawl(named, config, life, say), *listed]

@@ -19,9 +19,10 @@ from goldcall.runtime.models.batch_files import one_family
 from goldcall.runtime.models.client import Models
 from goldcall.runtime.servers.made import code_digest, made_server, open_made, ready_server
 from goldcall.runtime.servers.pool import Servers
-from goldcall.runtime.servers.sandbox import is_sandboxed, why_no_sandbox
+from goldcall.runtime.servers.programs import missing_programs
+from goldcall.runtime.servers.sandbox import is_sandboxed, missing_sandbox, why_no_sandbox
 from goldcall.schemas.creation import Attempt, ErrandTrial
-from goldcall.schemas.errors import ContextOverflow, InfrastructureFailure, Parked
+from goldcall.schemas.errors import ContextOverflow, InfrastructureFailure, MissingProgram, Parked
 from goldcall.schemas.evaluation import Evaluation
 from goldcall.schemas.records import digest
 from goldcall.schemas.servers import Server, Tool
@@ -93,7 +94,13 @@ class _Attempt:
             raise InfrastructureFailure("none of its held-out tests holds any more. Build it again")
         if isinstance(ready, Server):
             server = ready_server(self.original.server, ready, frozen=item.frozen)
+            missing = missing_programs(server)
         else:
+            missing = missing_sandbox() and f"it needs {missing_sandbox()}"
+        if missing:
+            # Before a model is paid for code that cannot be run.
+            raise MissingProgram(f"the server under test cannot start: {missing}")
+        if not isinstance(ready, Server):
             self._note(code=await self._make() if ready is None else ready)
             server = self._server_of(self.attempt.code)
         self._note(sandboxed=is_sandboxed(server))

@@ -12,10 +12,9 @@ from goldcall.runtime.concurrency import together
 from goldcall.runtime.ledger import Ledger, open_ledger
 from goldcall.runtime.lifeline import Lifeline, lifeline
 from goldcall.runtime.servers.catalogues import creation_servers
-from goldcall.runtime.servers.clock import faketime_library
+from goldcall.runtime.servers.clock import missing_clock
 from goldcall.runtime.servers.holdings import seed_preview
 from goldcall.runtime.servers.pool import Servers, open_servers
-from goldcall.runtime.servers.sandbox import require_sandbox_for
 from goldcall.schemas.config import Limits
 from goldcall.schemas.creation import CreationItem
 from goldcall.schemas.errors import InfrastructureFailure, InputError
@@ -50,8 +49,6 @@ def real_servers(entrants: list[Entrant], file: Path | None) -> list[Server]:
     """Bad input stops here, before anything has started."""
     if not entrants:
         return []
-    if any(not isinstance(each.ready, Server) or each.ready.entry.command for each in entrants):
-        require_sandbox_for("Servers under test")
     items = list({each.item.id: each.item for each in entrants}.values())
     entries = creation_servers(items, file)
     for name in sorted({item.server for item in items} - {entry.name for entry in entries}):
@@ -72,8 +69,7 @@ async def open_creation_bench(
         server, is_up = servers.runners[item.server].server, False
         files = await asyncio.to_thread(seed_preview, server, life.scratch)
         try:
-            if not servers.runners[item.server].tools:
-                raise InfrastructureFailure("it did not start")
+            servers.require([item.server])
             if fault := interface_fault(item, servers):
                 raise InfrastructureFailure(f"it has drifted, {fault.detail}")
             gone, is_up = await lapsed(item, servers), True
@@ -84,10 +80,10 @@ async def open_creation_bench(
                 "recorded, and L4 has nothing to be relative to."
             )
         if gone:
-            cause = " Install libfaketime." * (item.frozen and not faketime_library())
+            missing = missing_clock(server) if item.frozen else ""
             notes.append(
                 f"{len(gone)} tests and tasks of {item.server} are left out, since the real server "
-                f"no longer answers them as recorded.{cause}"
+                f"no longer answers them as recorded. {missing and f'Its clock runs: {missing}.'}"
             )
         kept = {
             "tests": [test for test in item.tests if test.id not in gone],

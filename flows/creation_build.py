@@ -11,7 +11,7 @@ from goldcall.flows.workshop import crawl_all
 from goldcall.runtime.concurrency import together
 from goldcall.runtime.files import suggestion
 from goldcall.runtime.models.batch_files import one_family
-from goldcall.runtime.servers.catalogues import servers_of
+from goldcall.runtime.servers.catalogues import WIDE, servers_of
 from goldcall.runtime.servers.holdings import holdings_of, seed_preview
 from goldcall.runtime.servers.pool import Servers, open_servers
 from goldcall.runtime.servers.runner import Runner
@@ -47,13 +47,13 @@ def lent_servers(config: Config, entries: list[Server], released: list[str]) -> 
     own = {entry.name for entry in entries}
     if not (lacking := {*named, *released} - own):
         return []
-    wide = [] if config.servers else servers_of(None, "wide")
-    known = sorted(own | {entry.name for entry in wide})
+    wide = [] if config.servers else servers_of(None, "wide", lacking)
+    known = sorted(own | (set() if config.servers else {each.name for each in WIDE.iterdir()}))
     for name in (name for name in named if name not in known):
         raise InputError(
             f"tracks.creation names {name!r}, which is no server. {suggestion(name, known)}"
         )
-    return [entry for entry in wide if entry.name in lacking]
+    return wide
 
 
 async def build_creation(

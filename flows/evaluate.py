@@ -9,11 +9,12 @@ from pathlib import Path
 
 from prefect import flow
 
-from goldcall.flows.bench import Bench, eval_folder, open_bench, without_answer
+from goldcall.flows.bench import Bench, open_bench, without_answer
 from goldcall.flows.creation_attempts import Attempts
 from goldcall.flows.creation_bench import open_creation_bench, real_servers
 from goldcall.flows.engine import as_task, prefect_server
 from goldcall.flows.eval_plan import Plan
+from goldcall.flows.results import open_results, settled
 from goldcall.flows.task_bench import open_task_bench
 from goldcall.flows.task_servers import task_servers
 from goldcall.flows.task_trials import TaskTrials
@@ -26,6 +27,7 @@ from goldcall.runtime.models.batch_files import one_family
 from goldcall.runtime.models.client import open_models
 from goldcall.runtime.models.embedded import download, is_embedded
 from goldcall.runtime.models.messages import Question
+from goldcall.runtime.result_folders import evaluation_folder
 from goldcall.schemas.config import Config
 from goldcall.schemas.creation import CREATION
 from goldcall.schemas.errors import InputError, Parked
@@ -43,20 +45,22 @@ PROGRESS_LINES = 20
 
 async def run_eval(path: Path, plan: Plan, config: Config, out: Path, say: Say) -> Evaluation:
     chosen = select(path, plan.tracks or [CREATION] * bool(plan.creation.candidates))
-    plan, folder = plan.settled(chosen), eval_folder(out) or out
+    plan, folder = plan.settled(chosen), evaluation_folder(out)
     names = list(dict.fromkeys(filter(None, [*plan.models, plan.user, plan.agent])))
     entrants = plan.creation.entrants(chosen.creation, plan.models) if chosen.creation else []
     originals = real_servers(entrants, plan.servers)
     distractors = read_tool_lists(plan.distractors) if plan.distractors else []
     needed, spare = task_servers(chosen, plan.servers)
     entries = needed if set(plan.mounts) <= {"oracle", "standard"} else [*needed, *spare]
+    tracks = {"routing": chosen.routing, "tasks": bool(chosen.tasks), "creation": bool(entrants)}
+    results = open_results(folder, (path.resolve(), plan), **tracks)
     in_hand = asyncio.Semaphore(2 * config.limits.concurrency)
     items, tasks, attempts = None, None, None
     async with AsyncExitStack() as stack:
         enter = stack.enter_async_context
         if chosen.routing:
             bench = await enter(
-                open_bench(path, plan.servers, names, plan.judges, config, out, say)
+                open_bench(path, plan.servers, names, plan.judges, config, results, say)
             )
             bench.notes += chosen.hints
             cases = _offerable(list(bench.cases), path)
@@ -70,7 +74,7 @@ async def run_eval(path: Path, plan: Plan, config: Config, out: Path, say: Say) 
             download(model)
         if chosen.tasks:
             task_bench = await enter(
-                open_task_bench(chosen, entries, config.limits, folder, say, resumes=True)
+                open_task_bench(chosen, entries, config.limits, results, say, resumes=True)
             )
             tasks = TaskTrials(task_bench, models, plan, distractors, config.limits, in_hand, say)
         if entrants:
@@ -101,9 +105,9 @@ async def run_eval(path: Path, plan: Plan, config: Config, out: Path, say: Say) 
         if tasks:
             evaluation = tasks.bench.conclude(evaluation)
         if attempts:
-            evaluation = attempts.conclude(folder, chosen.title, evaluation)
+            evaluation = attempts.conclude(results.draft, chosen.title, evaluation)
         assert evaluation
-        return evaluation
+        return settled(evaluation, results)
 
 
 def _offerable(cases: list[Case], path: Path) -> list[Case]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from goldcall.runtime.files import suggestion
+from goldcall.runtime.outputs import refuse_release, write_files
 from goldcall.runtime.releases import TRACK, Release, open_release
 from goldcall.schemas.errors import GoldcallError, InputError
 from goldcall.schemas.tables import TASK_TRACKS
@@ -14,7 +15,7 @@ from goldcall.schemas.tasks import Task
 from goldcall.stages.checks.cases import Case, case_of
 from goldcall.stages.formats import inspect, training_files
 from goldcall.stages.formats.bfcl import export_bfcl
-from goldcall.stages.formats.bfcl.layout import write_rows
+from goldcall.stages.formats.bfcl.layout import json_lines
 from goldcall.stages.formats.conversations import conversations
 from goldcall.stages.formats.task_datasets import read_with_tasks
 from goldcall.stages.formats.trl import training_examples
@@ -87,7 +88,7 @@ def run_export(path: Path, to: str, out: Path | None, *, include_test: bool) -> 
         tasks_out += Counter({IN_TEST: len(tasks) - len(wanted)}) + unfit
     if out.suffix == ".jsonl":
         said = notes(len(rows))
-        write_rows(out, rows)
+        write_files({out: json_lines(rows)})
     else:
         ids = {row["id"] for row in rows}
         rows = list(filter(None, map(training_files.stored, rows)))
@@ -134,9 +135,7 @@ def _release_of(path: Path) -> Release | None:
 
 def _check_target(out: Path, source: Path, to: str, *, is_file: bool) -> None:
     target, given = out.resolve(), source.resolve()
-    for folder in (target, *target.parents):
-        if (folder / "manifest.json").is_file() and (folder / TRACK).is_dir():
-            raise InputError(f"{out}: inside a release, which never changes. Give another --out.")
+    refuse_release(out)
     patterns = {
         "bfcl": ("BFCL_v4_*.json", "*/BFCL_v4_*.json"),
         "inspect": (inspect.TASK, inspect.ITEMS, inspect.TOOLS),
@@ -147,5 +146,3 @@ def _check_target(out: Path, source: Path, to: str, *, is_file: bool) -> None:
     if target.exists() and target.is_dir() == is_file:
         wanted = "a file" if is_file else "a folder"
         raise InputError(f"{out}: this export needs {wanted} there. Give another --out.")
-    if to == "inspect" and replaced[1:] and not (target / inspect.TASK).exists():
-        raise InputError(f"{replaced[1]}: no earlier export wrote this. Give another --out.")

@@ -10,6 +10,12 @@ from goldcall.schemas.errors import GoldcallError
 from goldcall.schemas.publication import Publication
 from goldcall.schemas.records import Json
 from goldcall.stages.assemble.card import card_for_hub
+from goldcall.stages.publish.consent import (
+    included,
+    private_parts,
+    require_consent,
+    require_known_licence,
+)
 from goldcall.stages.publish.contents import CARD, check_files, contents
 from goldcall.stages.publish.scan import scan
 from goldcall.stages.publish.upload import Upload
@@ -22,11 +28,16 @@ def run_publish(
     public: bool,
     dry_run: bool,
     allow: Sequence[str],
+    include: Sequence[str],
     say: Callable[[str], None],
 ) -> Publication:
-    repository, opened = Repository(repo), open_release(release)
+    repository, opened, allowed = Repository(repo), open_release(release), included(include)
     say(f"Checking the files of {opened.version}, and scanning them for secrets and local paths")
     check_files(opened)
+    require_known_licence(opened)
+    parts = private_parts(opened)
+    if public:
+        require_consent(parts, allowed)
     card = card_for_hub(read_text(opened.folder / CARD), TRACK, repo, opened.version)
     files = contents(opened, card)
     scan(files, [allow] if isinstance(allow, str) else allow, [_build_folder(opened)])
@@ -37,7 +48,8 @@ def run_publish(
             raise GoldcallError(f"The release may be published, but there is no token. {LOG_IN}")
         say("There is no Hub token, so the repository is taken to be new")
     upload = Upload(opened, files, repository, public=public)
-    return repository.patiently(upload.rehearse if dry_run else lambda: upload.run(say), say)
+    done = repository.patiently(upload.rehearse if dry_run else lambda: upload.run(say), say)
+    return done.model_copy(update={"holds": parts})
 
 
 def _build_folder(release: Release) -> Path:

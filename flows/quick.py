@@ -6,7 +6,7 @@ from goldcall.flows.workshop import Say, crawl_all, open_workshop
 from goldcall.runtime.creation_tables import holds_creation, read_creation
 from goldcall.runtime.ledger import open_ledger
 from goldcall.runtime.lifeline import lifeline
-from goldcall.runtime.releases import open_release
+from goldcall.runtime.releases import frozen_servers, open_release
 from goldcall.runtime.servers.catalogues import creation_servers
 from goldcall.runtime.servers.pool import open_servers
 from goldcall.schemas.config import Config, Limits
@@ -21,7 +21,6 @@ from goldcall.stages.formats.task_datasets import read_with_tasks
 from goldcall.stages.tracks.tasks.recheck import recheck
 from goldcall.stages.verify import (
     first_world,
-    lacking_a_sandbox,
     servers_for,
     verify,
     verify_creation,
@@ -40,9 +39,10 @@ async def run_verify(path: Path, servers_file: Path | None, say: Say) -> list[Ve
     real = creation_servers(items, servers_file)
     with lifeline() as life, open_ledger(None) as ledger:
         async with open_servers(entries, Limits(), ledger, life) as servers:
-            crawled = await crawl_all(servers, first_world(dataset, tasks), say)
-            verdicts = await verify(dataset, servers, crawled)
-            verdicts += await verify_tasks(tasks, dataset.tools, servers, crawled, recheck)
+            servers.was_frozen = frozen_servers(dataset.manifest)
+            await crawl_all(servers, first_world(dataset, tasks), say)
+            verdicts = await verify(dataset, servers)
+            verdicts += await verify_tasks(tasks, dataset.tools, servers, recheck)
     return verdicts + await _verify_creation(items, real, say)
 
 
@@ -54,12 +54,10 @@ async def _verify_creation(
         return []
     from goldcall.stages.tracks.creation.recheck import recheck as recheck_creation
 
-    refusals = lacking_a_sandbox(entries)
-    allowed = [entry for entry in entries if entry.name not in refusals]
     with lifeline() as life, open_ledger(None) as ledger:
-        async with open_servers(allowed, Limits(), ledger, life) as servers:
-            crawled = await crawl_all(servers, items[0].world, say)
-            return await verify_creation(items, servers, crawled, refusals, recheck_creation)
+        async with open_servers(entries, Limits(), ledger, life) as servers:
+            await crawl_all(servers, items[0].world, say)
+            return await verify_creation(items, servers, recheck_creation)
 
 
 async def run_estimate(config: Config, say: Say) -> Estimate:

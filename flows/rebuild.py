@@ -5,7 +5,7 @@ from collections import defaultdict
 from goldcall.flows.engine import per_server
 from goldcall.flows.opener import Opener
 from goldcall.runtime.models.batch_files import one_family
-from goldcall.schemas.errors import InfrastructureFailure, Parked
+from goldcall.schemas.errors import InfrastructureFailure, MissingProgram, Parked
 from goldcall.schemas.items import Check, Item, Outcome, Probe, Reject
 from goldcall.schemas.records import Json
 from goldcall.schemas.reports import Harvest
@@ -39,13 +39,12 @@ async def carry_over(earlier: Harvest, earlier_config: Json, opener: Opener) -> 
 
     async def carry(item: Item) -> Outcome:
         kept = Outcome(item=item, probes=probes[item.id])
-        if item.server not in servers.runners:
-            return Outcome(rejects=[retire(item, f"server {item.server!r} is no longer listed")])
         try:
-            if item.server in down:
-                raise InfrastructureFailure
+            servers.require([item.server])
             cause = await drift_of(item)
-        except InfrastructureFailure:
+        except InfrastructureFailure as why:
+            if isinstance(why, MissingProgram) and item.server not in down:
+                shop.say(f"kept {item.id} unchecked: {why}")
             held.append(item.id)
             return kept
         published = [probe for probe in kept.probes if probe.purpose == "published"]

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from goldcall.flows.opener import Opener
 from goldcall.runtime.releases import Release
+from goldcall.runtime.servers.clock import missing_clock
 from goldcall.schemas.config import Config
 from goldcall.schemas.diffs import Diff
 from goldcall.schemas.reports import BuildResult, Harvest
@@ -76,7 +77,15 @@ def _with_records(harvest: Harvest, opener: Opener) -> Harvest:
     for role, names in harvest.served.items():
         if not (role == "panel" and replaced):
             served[role] = sorted({*names, *served.get(role, [])})
+    # Results that a missing libfaketime leaves unchecked must not pass for a real clock's later.
+    frozen = shop.servers.was_frozen if opener.earlier.items else set()
     records = {
+        "servers": [
+            each.model_copy(update={"clock": "frozen"})
+            if each.name in frozen and missing_clock(shop.servers.runners[each.name].server)
+            else each
+            for each in harvest.servers
+        ],
         "scenarios": list({each.id: each for each in (*harvest.scenarios, *drawn)}.values()),
         "qualifications": line.qualifications if line else harvest.qualifications,
         "accounts": shop.ledger.accounts(),

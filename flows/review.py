@@ -43,9 +43,8 @@ class Desk:
         self.tools = self.harvest.tools
         builtin = {server.name for server in self.harvest.servers if server.builtin}
         # A user's own server may share its name with one in the catalogue.
-        self.entries = [
-            e for e in servers_of(config.servers, "wide") if config.servers or e.name in builtin
-        ]
+        used = {item.server for item in self.harvest.items}
+        self.entries = servers_of(config.servers, "wide", used if config.servers else builtin)
 
     def _decisions(self) -> list[Decision]:
         return [*self.harvest.reviews, *read_decisions(self.config.out)]

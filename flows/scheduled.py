@@ -15,10 +15,10 @@ from goldcall.flows.engine import as_task
 from goldcall.flows.publish import run_publish
 from goldcall.flows.quick import run_verify
 from goldcall.flows.workshop import Say, open_workshop
-from goldcall.runtime.config_file import DEFAULT_CONFIG, read_config
+from goldcall.runtime.config_file import DEFAULT_CONFIG
+from goldcall.runtime.folder_settings import Settings
 from goldcall.runtime.hub import fetch_release
 from goldcall.runtime.releases import adopt, latest_release, open_release
-from goldcall.schemas.config import Config
 from goldcall.schemas.errors import GoldcallError, InputError
 
 
@@ -29,6 +29,7 @@ async def rebuild(
     public: bool = False,
     allow: list[str] | None = None,
     secrets: dict[str, str] | None = None,
+    include: list[str] | None = None,
 ) -> str:
     """Rebuild the benchmark, and publish the release if a repository is named.
 
@@ -38,9 +39,11 @@ async def rebuild(
         public: Whether the repository may be public.
         allow: Matches of the scan for secrets and local paths that are harmless.
         secrets: Environment variables to set, each to the name of a Secret block.
+        include: What a public upload may hold: requests, results or reviewers.
     """
-    settings, say = await _prepare(config, repo, secrets)
-    async with open_workshop(settings, say, keep_ledger=True) as shop:
+    given, say = await _prepare(config, repo, secrets)
+    given.refuse_a_slip()
+    async with open_workshop(given.config, say, keep_ledger=True) as shop:
         result = await build(shop)
     if result.release is None:
         raise GoldcallError(f"No release was written ({result.stop}). The log above says why.")
@@ -58,6 +61,7 @@ async def rebuild(
             public=public,
             dry_run=False,
             allow=allow or [],
+            include=include or [],
             say=say,
         )
         publication = await as_task(f"publish to {repo}", partial(asyncio.to_thread, send))
@@ -76,7 +80,8 @@ async def drift_check(
         repo: OWNER/NAME on the Hugging Face Hub, for a worker that has no release on its disk.
         secrets: Environment variables to set, each to the name of a Secret block.
     """
-    settings, say = await _prepare(config, repo, secrets)
+    given, say = await _prepare(config, repo, secrets)
+    settings = given.config
     latest = latest_release(settings.out)
     if latest is None:
         raise InputError(f"{settings.out} has no release to check. Run the rebuild first.")
@@ -90,7 +95,7 @@ async def drift_check(
     say(summary)
 
 
-async def _prepare(config: str, repo: str, secrets: dict[str, str] | None) -> tuple[Config, Say]:
+async def _prepare(config: str, repo: str, secrets: dict[str, str] | None) -> tuple[Settings, Say]:
     # Parameters are stored and shown in the clear, so they hold only the blocks' names.
     for variable, block in (secrets or {}).items():
         try:
@@ -101,9 +106,10 @@ async def _prepare(config: str, repo: str, secrets: dict[str, str] | None) -> tu
             ) from None
         os.environ[variable] = str(secret.get())
     path = Path(config) if config else DEFAULT_CONFIG if DEFAULT_CONFIG.exists() else None
-    settings, say = read_config(path, {}), get_run_logger().info
+    given, say = Settings(path, {}).recalled(), get_run_logger().info
+    settings = given.config
     if repo and latest_release(settings.out) is None and (published := fetch_release(repo)):
         release = open_release(published).intact()
         adopt(release, settings.out)
         say(f"going on from {repo} {release.version}")
-    return settings, say
+    return given, say

@@ -6,12 +6,14 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from goldcall.flows.bench import Bench, Rules, eval_folder, open_bench
+from goldcall.flows.bench import Bench, Rules, open_bench
+from goldcall.flows.results import open_results, settled
 from goldcall.flows.task_score import score_trajectories
 from goldcall.flows.workshop import Say
 from goldcall.runtime.concurrency import together
 from goldcall.runtime.mounting import Mount
 from goldcall.runtime.replies.providers import MAX_TOKENS
+from goldcall.runtime.result_folders import ResultFolder, evaluation_folder
 from goldcall.runtime.task_tables import holds_tasks
 from goldcall.schemas.config import Config
 from goldcall.schemas.errors import InputError
@@ -52,12 +54,18 @@ async def run_score(
     predicted = [file for file in files if file not in played]
     if played and rules == "bfcl":
         raise InputError(f"{played[0]}: BFCL's rules score no trajectories. Leave out --rules.")
-    if not played:
-        return await _score_items(path, files, rules, servers, judges, config, out, say)
-    items = None
+    run, tracks = (
+        (path.resolve(), files, rules),
+        {"routing": bool(predicted), "tasks": bool(played)},
+    )
+    results = open_results(evaluation_folder(out), run, **tracks) if out else None
+    found = None
     if predicted:
-        items = await _score_items(path, predicted, rules, servers, judges, config, out, say)
-    return await score_trajectories(path, played, servers, config, eval_folder(out), say, items)
+        found = await _score_items(path, predicted, rules, servers, judges, config, results, say)
+    if played:
+        found = await score_trajectories(path, played, servers, config, results, say, found)
+    assert found
+    return settled(found, results)
 
 
 async def _score_items(
@@ -67,11 +75,11 @@ async def _score_items(
     servers: Path | None,
     judges: Sequence[str],
     config: Config,
-    out: Path | None,
+    results: ResultFolder | None,
     say: Say,
 ) -> Evaluation:
     distinct = len({file.stem for file in files}) == len(files)
-    async with open_bench(path, servers, [], judges, config, out, say) as bench:
+    async with open_bench(path, servers, [], judges, config, results, say) as bench:
         unread = {file.stem if distinct else str(file): read_predictions(file) for file in files}
         twice = {
             model: [i for i, each in given.items() if each[1:]] for model, given in unread.items()

@@ -23,9 +23,7 @@ from goldcall.runtime.folders import DATA
 from goldcall.runtime.lifeline import lifeline
 from goldcall.runtime.models.client import open_models
 from goldcall.runtime.servers.pool import open_servers
-from goldcall.runtime.servers.sandbox import require_sandbox
 from goldcall.schemas.config import Config
-from goldcall.schemas.errors import InputError
 from goldcall.schemas.items import Outcome
 from goldcall.schemas.records import digest
 from goldcall.schemas.reports import Qualification
@@ -165,10 +163,6 @@ def _unsaid(message: str) -> None:
 def _lack(carried: Carried) -> str:
     if carried.unlike:
         return f"${{{carried.unlike[0]}}} is not set on a worker as it is here"
-    try:
-        require_sandbox([carried.server])
-    except InputError:
-        return "a worker has no sandbox"
     return ""
 
 

@@ -8,19 +8,22 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from goldcall.flows.results import TASK_TABLES
 from goldcall.flows.workshop import Say, crawl_all
 from goldcall.runtime.concurrency import together
 from goldcall.runtime.ledger import open_ledger
 from goldcall.runtime.lifeline import lifeline
+from goldcall.runtime.releases import frozen_servers
+from goldcall.runtime.result_folders import ResultFolder
 from goldcall.runtime.servers.pool import Servers, open_servers
 from goldcall.runtime.task_tables import trajectory_row
 from goldcall.schemas import tables
 from goldcall.schemas.config import Limits
-from goldcall.schemas.errors import Parked
+from goldcall.schemas.errors import MissingProgram, Parked
 from goldcall.schemas.evaluation import Evaluation
 from goldcall.schemas.items import Fault
 from goldcall.schemas.servers import Server
-from goldcall.schemas.task_metrics import Trial
+from goldcall.schemas.task_metrics import MISSING, Trial
 from goldcall.schemas.tasks import Task, Trajectory
 from goldcall.stages.checks.effect import world_of
 from goldcall.stages.diagnose import write_tables
@@ -33,7 +36,6 @@ from goldcall.stages.tracks.tasks.truth import live_truth
 
 EXECUTIONS = "executions"
 """A ledger apart from the models', so that a routing run in the same folder leaves it valid."""
-TABLES = ("trajectories", "task_metrics", "task_comparisons")
 IDLE = "idle"
 
 
@@ -91,7 +93,7 @@ class TaskBench:
         figures = {"task_metrics": metrics, "task_comparisons": comparisons}
         own = replace(own, **figures, notes=[*self.notes, *caveats])
         if self.out:
-            write_tables(own, self.out, TABLES)
+            write_tables(own, self.out, TASK_TABLES)
             write_trials_report(own, trials, self.out, self.chosen.title)
         if not items:
             return own
@@ -100,12 +102,14 @@ class TaskBench:
 
 
 async def _truth(task: Task, servers: Servers) -> Task | str:
-    for name in sorted(set(task.servers) - {tool.server for tool in servers.tools.values()}):
-        return f"{name} is down" if name in servers.runners else f"there is no server {name!r}"
+    for name in sorted(set(task.servers) - servers.runners.keys()):
+        return f"there is no server {name!r}"
     try:
-        live = await live_truth(task, servers)
+        servers.require(task.servers)
+        if isinstance(live := await live_truth(task, servers), Fault):
+            servers.require_clock(task.servers)
     except Parked as parked:
-        return str(parked)
+        return f"{MISSING if isinstance(parked, MissingProgram) else ''}{parked}"
     return f"it has drifted: {live.detail}" if isinstance(live, Fault) else live
 
 
@@ -114,7 +118,7 @@ async def open_task_bench(
     chosen: Selection,
     entries: list[Server],
     limits: Limits,
-    out: Path | None,
+    results: ResultFolder | None,
     say: Say,
     *,
     resumes: bool,
@@ -122,10 +126,12 @@ async def open_task_bench(
     """One that `resumes` replays the executions of earlier runs in `out`."""
     broken = chosen.release.broken_files() if chosen.release else []
     notes = [f"{name} is not as the release's manifest records it." for name in broken]
-    with lifeline() as life, open_ledger(out / EXECUTIONS if out and resumes else None) as ledger:
+    out, kept = (results.draft, results.out / EXECUTIONS) if results else (None, None)
+    with lifeline() as life, open_ledger(kept if resumes else None) as ledger:
         async with open_servers(entries, limits, ledger, life) as servers:
-            crawled = await crawl_all(servers, world_of(chosen.tasks[0]), say)
-            notes += [f"{s.name} is down, so no task used it." for s in crawled if s.status != "ok"]
+            servers.was_frozen = frozen_servers(chosen.release.manifest if chosen.release else {})
+            await crawl_all(servers, world_of(chosen.tasks[0]), say)
+            notes += [f"No task used {name}. {why}" for name, why in sorted(servers.down.items())]
             say(f"running the references of {len(chosen.tasks):,} tasks")
             found = await together(_truth(task, servers) for task in chosen.tasks)
             by_id = dict(zip((task.id for task in chosen.tasks), found, strict=True))

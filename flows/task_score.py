@@ -9,6 +9,7 @@ from goldcall.flows.task_servers import task_servers
 from goldcall.flows.workshop import Say
 from goldcall.runtime.concurrency import together
 from goldcall.runtime.mounting import Mount
+from goldcall.runtime.result_folders import ResultFolder
 from goldcall.schemas.config import Config
 from goldcall.schemas.errors import InputError, Parked
 from goldcall.schemas.evaluation import Evaluation
@@ -36,7 +37,7 @@ async def score_trajectories(
     files: Sequence[Path],
     servers_file: Path | None,
     config: Config,
-    out: Path | None,
+    results: ResultFolder | None,
     say: Say,
     items: Evaluation | None,
 ) -> Evaluation:
@@ -59,7 +60,9 @@ async def score_trajectories(
     needed, spare = task_servers(chosen, servers_file)
     called = {act.server for _, each in saved for act in each.acts}
     entries = [*needed, *(entry for entry in spare if written or entry.name in called)]
-    async with open_task_bench(chosen, entries, config.limits, out, say, resumes=False) as bench:
+    async with open_task_bench(
+        chosen, entries, config.limits, results, say, resumes=False
+    ) as bench:
         bench.notes += id_note(
             "Trajectories", "not in the dataset, and ignored", ids - tasks.keys()
         )

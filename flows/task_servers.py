@@ -18,8 +18,5 @@ def task_servers(chosen: Selection, file: Path | None) -> tuple[list[Server], li
     needed = servers_for(dataset, file, chosen.tasks)
     builtin = {each["name"] for each in dataset.manifest.get("servers", []) if each.get("builtin")}
     names = {entry.name for entry in needed}
-    return needed, [
-        entry
-        for entry in servers_of(file, "wide")
-        if entry.name not in names and (file or entry.name in builtin)
-    ]
+    others = {tool.server for tool in release.tools.values()} if release and file else builtin
+    return needed, servers_of(file, "wide", others - names)

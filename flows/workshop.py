@@ -86,6 +86,8 @@ async def crawl_all(
     async def crawl(name: str) -> CrawledServer:
         server = await crawl_server(name, servers, world)
         server = await with_trials(server, servers, world) if trials else server
+        if server.status != "ok":
+            servers.down[name] = server.failure
         found = f"{len(server.tools)} tools" if server.status == "ok" else server.status
         say(f"{name}: {found}" + (f"; {server.detail}" if server.detail else ""))
         return server

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from goldcall.flows.export import Export
+    from goldcall.runtime.folder_settings import Settings
     from goldcall.schemas.diffs import Diff
     from goldcall.schemas.evaluation import Evaluation
     from goldcall.schemas.publication import Publication
@@ -55,10 +56,19 @@ def _several(given: str | int | Sequence[str | int]) -> list[str]:
     return [str(given)] if isinstance(given, str | int) else list(map(str, given))
 
 
-def _located(name: PathLike) -> Path:
+def _located(name: PathLike, config: PathLike | None) -> Path:
     from goldcall.runtime.locate import locate
 
-    return locate(name) if isinstance(name, str) else Path(name)
+    return locate(name, _path(config)) if isinstance(name, str) else Path(name)
+
+
+def _build_settings(config: PathLike | None, given: dict[str, Any]) -> Settings:
+    from goldcall.runtime.folder_settings import Settings
+
+    settings = Settings(_path(config), given)
+    settings = settings if settings.names_all else settings.recalled()
+    settings.refuse_a_slip()
+    return settings
 
 
 def init(path: PathLike = "goldcall.yaml") -> Path:
@@ -100,14 +110,15 @@ def crawl(
 def build(
     config: PathLike | None = None, *, progress: Progress = _silent, **settings: Any
 ) -> BuildResult:
-    """Build a release. `settings` are config keys, and override those in the `config` file."""
-    from goldcall.runtime.config_file import read_config
+    """Build a release. `settings` are config keys, and override those in the `config` file.
 
-    settled = read_config(_path(config), settings)
+    A call that does not name both its servers and its models goes on with the folder's settings.
+    """
+    given = _build_settings(config, settings)
 
     from goldcall.flows.build import run_build
 
-    return _run(run_build(settled, progress))
+    return _run(run_build(given, progress))
 
 
 def estimate(
@@ -115,9 +126,8 @@ def estimate(
 ) -> Estimate:
     """The model calls and cost that `build` would need. It starts servers, and calls no model."""
     from goldcall.flows.quick import run_estimate
-    from goldcall.runtime.config_file import read_config
 
-    settled = read_config(_path(config), settings)
+    settled = _build_settings(config, settings).config
     if settled.requests:
         from goldcall.stages.requests.reading import read_requests
 
@@ -130,19 +140,23 @@ def estimate(
 
 
 def verify(
-    dataset: PathLike, servers: PathLike | None = None, *, progress: Progress = _silent
+    dataset: PathLike,
+    servers: PathLike | None = None,
+    *,
+    config: PathLike | None = None,
+    progress: Progress = _silent,
 ) -> list[Verdict]:
     """Make every check that needs no model, and run each gold call again."""
     from goldcall.flows.quick import run_verify
 
-    return _run(run_verify(_located(dataset), _path(servers), progress))
+    return _run(run_verify(_located(dataset, config), _path(servers), progress))
 
 
-def diff(before: PathLike, after: PathLike) -> Diff:
+def diff(before: PathLike, after: PathLike, *, config: PathLike | None = None) -> Diff:
     """What changed between two releases, and whether their scores are comparable."""
     from goldcall.flows.quick import run_diff
 
-    return run_diff(_located(before), _located(after))
+    return run_diff(_located(before, config), _located(after, config))
 
 
 def review(
@@ -159,10 +173,10 @@ def review(
 ) -> ReviewSummary:
     """Write a sheet, take one in, or put each item to `ask`. With none, say where review stands."""
     from goldcall.flows.review import run_review
-    from goldcall.runtime.config_file import read_config
+    from goldcall.runtime.folder_settings import Settings
 
     return run_review(
-        read_config(_path(config), settings),
+        Settings(_path(config), settings).recalled().config,
         reviewer,
         by,
         ids=_several(ids),
@@ -180,21 +194,30 @@ def publish(
     public: bool = False,
     dry_run: bool = False,
     allow: Sequence[str] = (),
+    include: str | Sequence[str] = (),
+    config: PathLike | None = None,
     progress: Progress = _silent,
 ) -> Publication:
     """Check a release, and put it on the Hugging Face Hub as one tagged commit."""
     from goldcall.flows.publish import run_publish
 
     return run_publish(
-        _located(release), repo, public=public, dry_run=dry_run, allow=allow, say=progress
+        _located(release, config),
+        repo,
+        public=public,
+        dry_run=dry_run,
+        allow=allow,
+        include=_several(include),
+        say=progress,
     )
 
 
-def sql(query: str, on: PathLike = "out") -> pd.DataFrame:
+def sql(query: str, on: PathLike | None = None, *, config: PathLike | None = None) -> pd.DataFrame:
     """Run a DuckDB query on the views of a release or a build folder."""
+    from goldcall.runtime.config_file import out_of
     from goldcall.stages.query import run_query
 
-    return run_query(_located(on), query)
+    return run_query(_located(on or out_of(_path(config)), config), query)
 
 
 def evaluate(
@@ -217,18 +240,18 @@ def evaluate(
     batch: bool = False,
     servers: PathLike | None = None,
     judge: str | Sequence[str] = (),
-    out: PathLike = "out/eval",
+    out: PathLike | None = None,
     config: PathLike | None = None,
     progress: Progress = _silent,
 ) -> Evaluation:
     """Run models on a dataset: its routing items, or each `track` that is named.
 
     On the `creation` track, a `candidate` is a ready server that stands in for a model.
-    Of the `config` file, only `limits`, `rates`, `prices` and `families_apart` apply.
+    Of the `config` file, only `out`, `limits`, `rates`, `prices` and `families_apart` apply.
     """
     from goldcall.runtime.config_file import read_config
 
-    settled, path = read_config(_path(config), {"batch": batch}), _located(dataset)
+    settled, path = read_config(_path(config), {"batch": batch}), _located(dataset, config)
 
     from goldcall.flows.creation_plan import CreationPlan
     from goldcall.flows.eval_plan import Plan
@@ -254,7 +277,7 @@ def evaluate(
             _several(only),
         ),
     )
-    return _run(run_eval(path, plan, settled, Path(out), progress))
+    return _run(run_eval(path, plan, settled, Path(out or settled.out / "eval"), progress))
 
 
 def score(
@@ -274,7 +297,7 @@ def score(
 
     return _run(
         run_score(
-            _located(dataset),
+            _located(dataset, config),
             _paths(predictions),
             rules,
             _path(servers),
@@ -287,12 +310,17 @@ def score(
 
 
 def export(
-    dataset: PathLike, to: str, out: PathLike | None = None, *, include_test: bool = False
+    dataset: PathLike,
+    to: str,
+    out: PathLike | None = None,
+    *,
+    include_test: bool = False,
+    config: PathLike | None = None,
 ) -> Export:
     """Write a dataset as `bfcl`, `inspect`, `sft` or `preference`."""
     from goldcall.flows.export import run_export
 
-    return run_export(_located(dataset), to, _path(out), include_test=include_test)
+    return run_export(_located(dataset, config), to, _path(out), include_test=include_test)
 
 
 def import_bfcl(questions: PathLike, answers: PathLike | None = None, *, out: PathLike) -> int:

@@ -9,6 +9,7 @@ import yaml
 from pydantic import BaseModel
 
 from goldcall.runtime.files import parse_as, read_yaml
+from goldcall.runtime.outputs import refuse_release
 from goldcall.schemas.config import Config
 from goldcall.schemas.errors import InputError
 from goldcall.schemas.records import Json
@@ -17,12 +18,17 @@ DEFAULT_CONFIG = Path("goldcall.yaml")
 PATH_KEYS = ("servers", "requests", "out")
 
 
-def read_config(path: Path | None, overrides: Json) -> Config:
+def written_in(path: Path | None, *, nulls: bool = False) -> Json:
     written = (read_yaml(path) if path else None) or {}
+    if not isinstance(written, dict):
+        parse_as(Config, written, path)
+    # A section whose keys are all commented out reads as null.
+    return {key: value for key, value in written.items() if nulls or value is not None}
+
+
+def read_config(path: Path | None, overrides: Json) -> Config:
+    written = written_in(path)
     if path:
-        if isinstance(written, dict):
-            # A section whose keys are all commented out reads as null.
-            written = {key: value for key, value in written.items() if value is not None}
         parse_as(Config, written, path)
         for key in PATH_KEYS:
             if key in written:
@@ -34,6 +40,10 @@ def read_config(path: Path | None, overrides: Json) -> Config:
         is_section = key in ("limits", "models", "registry", "tracks") and isinstance(value, dict)
         written[key] = {**written.get(key, {}), **value} if is_section else value
     return parse_as(Config, written, "options")
+
+
+def out_of(config: Path | None) -> Path:
+    return read_config(config, {}).out
 
 
 def _lines(section: BaseModel, indent: str) -> Iterator[str]:
@@ -57,6 +67,7 @@ def _lines(section: BaseModel, indent: str) -> Iterator[str]:
 
 def write_template(path: Path) -> Path:
     heading = "# Each key is shown with its default. Paths are relative to this file.\n\n"
+    refuse_release(path)
     try:
         with path.open("x", encoding="utf-8") as file:
             file.write(heading + "\n".join(_lines(Config(), "")))

@@ -142,6 +142,10 @@ class Repository:
         with tempfile.TemporaryDirectory() as folder:
             return read_text(self.download(name, commit, Path(folder)))
 
+    def content(self, name: str, commit: str) -> bytes:
+        with tempfile.TemporaryDirectory() as folder:
+            return self.download(name, commit, Path(folder)).read_bytes()
+
     def download(self, name: str, commit: str, folder: Path) -> Path:
         self._api.hf_hub_download(
             self.name, name, repo_type="dataset", revision=commit, local_dir=folder

@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
 from goldcall.runtime.disk import disk_full, writing_in
+from goldcall.runtime.outputs import make_folder
 from goldcall.schemas.errors import GoldcallError, InputError, Parked
 from goldcall.schemas.records import Json, digest, to_json
 from goldcall.schemas.reports import Account
@@ -128,14 +129,6 @@ class Ledger:
         return [Account(**dict(zip(Account.model_fields, row, strict=True))) for row in rows]
 
 
-def make_folder(folder: Path) -> None:
-    try:
-        with writing_in(folder.parent):
-            folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"{folder}: {error.strerror}. Choose another folder with --out.") from None
-
-
 def _unreadable_rows(path: Path, which: str) -> InputError:
     delete = f'sqlite3 {shlex.quote(str(path))} "DELETE FROM calls WHERE {which}"'
     return InputError(
@@ -200,6 +193,9 @@ def _held(folder: Path) -> AbstractContextManager[object]:
 
 def _checked(database: sqlite3.Connection, path: Path) -> Ledger:
     """Damage shows now, before anything is written or paid for."""
+    listed = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
+    if (tables := {name for (name,) in listed}) and not tables <= {"settings", "calls"}:
+        raise InputError(f"{path} is not goldcall's. Move it away, or choose another --out.")
     if database.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
         raise InputError(f"{path} was written by a newer goldcall. Upgrade goldcall.")
     (finding,) = database.execute("PRAGMA quick_check(1)").fetchone()

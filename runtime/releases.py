@@ -125,6 +125,16 @@ class Release:
         return self
 
 
+def is_real(row: Json) -> bool:
+    """Whether an item or a reject holds a real request, or a translation of one."""
+    was_placed = any(step["stage"] == "requests" for step in row.get("trail") or [])
+    return bool(row["request"]) and (row.get("source") == "real" or was_placed)
+
+
+def frozen_servers(manifest: Json) -> set[str]:
+    return {each["name"] for each in manifest.get("servers", []) if each.get("clock") == "frozen"}
+
+
 def open_release(path: Path) -> Release:
     """The release in this folder, or the latest one under it."""
     if not path.exists():

@@ -25,6 +25,14 @@ class ContextOverflow(InfrastructureFailure):
     """The prompt, with its tools, is more than the model can read."""
 
 
+class MissingProgram(InfrastructureFailure):
+    """This machine lacks a program. The message names it, and says how to get it."""
+
+
+class Barred(InfrastructureFailure):
+    """A tool that claims to only read was seen to write, and no longer runs."""
+
+
 class Waiting(Parked):
     """The call is in a batch file, and its result has not come."""
 

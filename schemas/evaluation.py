@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from goldcall.schemas.attempt_tables import ATTEMPT_TESTS, ATTEMPTS, CREATION_METRICS
 from goldcall.schemas.tables import COMPARISONS, TRAJECTORIES
-from goldcall.schemas.task_metrics import TASK_METRICS
+from goldcall.schemas.task_metrics import TASK_METRICS, outcome_of
 
 Outcome = Literal["pass", "fail", "undecided", "overflow", "unanswered"]
 """The last two say nothing of the model's skill, and count in no rate."""
@@ -68,3 +68,14 @@ class Evaluation:
     attempt_tests: pa.Table = field(default_factory=ATTEMPT_TESTS.empty_table)
     """A row per attempt and held-out test that was run."""
     creation_metrics: pa.Table = field(default_factory=CREATION_METRICS.empty_table)
+
+    @property
+    def unanswered(self) -> int:
+        """The items, trials and attempts that have no answer, of all runs together."""
+        trials = self.trajectories.select(["success", "ending", "detail"]).to_pylist()
+        outcomes = [
+            *self.results["outcome"].to_pylist(),
+            *(outcome_of(**trial) for trial in trials),
+            *self.attempts["outcome"].to_pylist(),
+        ]
+        return outcomes.count("unanswered")

@@ -25,3 +25,5 @@ class Publication(Record):
     deleted: list[str] = []
     kept: list[str] = []
     """Files that someone else put beside the releases."""
+    holds: dict[str, str] = {}
+    """What is private in the release, by the name that `include` takes."""

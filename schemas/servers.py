@@ -8,9 +8,11 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
+from goldcall.schemas.errors import InfrastructureFailure, MissingProgram
 from goldcall.schemas.records import Json, Record, digest
 
 VIRTUAL_ROOT = "/workspace"
+NEEDS_PROGRAM = "needs_program"
 
 Transport = Literal["stdio", "http", "sse"]
 Reached = Literal["listed", "installable", "starts", "has_tools", "trial_works"]
@@ -43,6 +45,7 @@ class ServerOptions(Record):
     read_only: list[str] = []
     writes: list[str] = []
     allow: list[str] = []
+    contained: list[str] = []
     context: str = ""
     calls_per_minute: float | None = Field(default=None, gt=0)
     clock: Literal["frozen", "real"] = "frozen"
@@ -199,6 +202,13 @@ class CrawledServer(Record):
     sandboxed: bool = False
     tools: list[Tool] = []
     trials: dict[str, Trial] | None = None
+
+    @property
+    def failure(self) -> InfrastructureFailure:
+        """Why nothing can be run on it."""
+        if self.reason == NEEDS_PROGRAM:
+            return MissingProgram(f"{self.name} cannot start: {self.detail}")
+        return InfrastructureFailure(f"{self.name} is down: {self.detail}")
 
     @property
     def tools_called(self) -> int | None:

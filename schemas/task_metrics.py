@@ -9,10 +9,11 @@ from goldcall.schemas.tasks import Score, Task, Trajectory
 TASK_METRICS = METRICS
 """A row per model, mount, group and metric. `dimension`: all, track, level, kind or stopped_at."""
 
-TrialOutcome = Literal["pass", "fail", "void", "overflow", "unanswered"]
-"""The last three say nothing of the model's skill, and count in no rate."""
+TrialOutcome = Literal["pass", "fail", "void", "overflow", "undecided", "unanswered"]
+"""The last four say nothing of the model's skill, and count in no rate."""
 OVERFLOW = "context overflow: "
-"""How the `detail` of a trial begins that was cut short for this reason."""
+MISSING = "a program is missing: "
+"""How the `detail` of a trial begins that was cut short for one of these reasons."""
 ERROR_KINDS = (
     "missing_change",
     "extra_change",
@@ -30,6 +31,8 @@ def outcome_of(success: bool | None, ending: str, detail: str) -> TrialOutcome:
         return "pass" if success else "fail"
     if ending == "void":
         return "void"
+    if detail.startswith(MISSING):
+        return "undecided"
     return "overflow" if detail.startswith(OVERFLOW) else "unanswered"
 
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from goldcall.runtime.decisions import DECISIONS
-from goldcall.runtime.releases import Release
+from goldcall.runtime.releases import Release, is_real
 from goldcall.runtime.volatile import masked
 from goldcall.schemas.creation import CREATION
 from goldcall.schemas.diffs import Bump, Change, Diff
@@ -256,6 +256,18 @@ def _other_changes(before: Release, after: Release) -> list[Change]:
         for name in old
         if name in new and old[name] != new[name]
     ]
+
+    def records(release: Release) -> set[object]:
+        """What a removed server or request leaves behind, though no item of it was released."""
+        rejects = [row for row in release.table("rejects") if is_real(row)]
+        return {
+            *(row["id"] for row in (*release.items, *rejects)),
+            *(server["name"] for server in release.manifest["servers"]),
+            *(row["server"] for name in ("rejects", "scenarios") for row in release.table(name)),
+        }
+
+    if gone := records(before) - records(after) - {"", *(row["id"] for row in before.items)}:
+        changes.append(Change(id="rejects", detail=f"servers or requests taken out: {len(gone)}"))
     if bundle(before) != bundle(after):
         changes.append(Change(id="servers/", detail="commands, locks or seeds changed"))
     return changes

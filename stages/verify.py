@@ -1,19 +1,18 @@
 """Verify: every check that needs no model, with each gold call run again."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
 from goldcall.runtime.concurrency import together
 from goldcall.runtime.servers.catalogues import servers_of
 from goldcall.runtime.servers.pool import Servers
-from goldcall.runtime.servers.sandbox import require_sandbox
 from goldcall.schemas.creation import CreationItem
 from goldcall.schemas.datasets import Dataset, StoredCall, StoredItem
-from goldcall.schemas.errors import InfrastructureFailure, InputError
+from goldcall.schemas.errors import InfrastructureFailure, InputError, MissingProgram
 from goldcall.schemas.items import Call, Check, Fault, Kind, Reason, Situation
 from goldcall.schemas.reports import Verdict, VerdictError
-from goldcall.schemas.servers import CrawledServer, Server, Tools, World
+from goldcall.schemas.servers import Server, Tools, World
 from goldcall.schemas.tasks import Task
 from goldcall.stages.checks.cases import now_of, timezone_of
 from goldcall.stages.checks.drift import (
@@ -30,27 +29,20 @@ Recheck = Callable[[Task, Tools, Servers], Awaitable[Fault | None]]
 RecheckCreation = Callable[[CreationItem, Servers], Awaitable[Fault | None]]
 
 
-async def verify(dataset: Dataset, servers: Servers, crawled: list[CrawledServer]) -> list[Verdict]:
+async def verify(dataset: Dataset, servers: Servers) -> list[Verdict]:
     if not dataset.items:
         return []
-    down = {server.name: server for server in crawled if server.status != "ok"}
-    checker = _Checker(dataset, servers, down, first_world(dataset).now)
+    checker = _Checker(dataset, servers, first_world(dataset).now)
     return [*_checksums(dataset), *await together(map(checker.verdict, dataset.items))]
 
 
 async def verify_tasks(
-    tasks: list[Task],
-    recorded: Tools,
-    servers: Servers,
-    crawled: list[CrawledServer],
-    recheck: Recheck,
+    tasks: list[Task], recorded: Tools, servers: Servers, recheck: Recheck
 ) -> list[Verdict]:
-    down = {server.name: server for server in crawled if server.status != "ok"}
-
     async def faults(task: Task) -> list[Fault]:
         live = servers.tools
         if absent := sorted(set(task.servers) - {tool.server for tool in live.values()}):
-            return [_not_run(name, down) for name in absent]
+            return [_not_run(name, servers) for name in absent]
         acts = [act for act in (*task.steps, *task.trap) if act.tool_id in live]
         if barred := [act.tool_id for act in acts if not live[act.tool_id].repeatable]:
             detail = f"{barred[0]} may not run, or its server cannot be reset"
@@ -61,33 +53,13 @@ async def verify_tasks(
     return await together(_verdict(task.id, faults(task)) for task in tasks)
 
 
-def lacking_a_sandbox(entries: list[Server]) -> dict[str, str]:
-    """Why each server that may not start on this machine may not."""
-    refusals = {}
-    for entry in entries:
-        try:
-            require_sandbox([entry])
-        except InputError as refusal:
-            refusals[entry.name] = str(refusal)
-    return refusals
-
-
 async def verify_creation(
-    items: list[CreationItem],
-    servers: Servers,
-    crawled: list[CrawledServer],
-    refusals: dict[str, str],
-    recheck: RecheckCreation,
+    items: list[CreationItem], servers: Servers, recheck: RecheckCreation
 ) -> list[Verdict]:
-    """`refusals` are of the servers that were not started, by name."""
-    down = {server.name: server for server in crawled if server.status != "ok"}
-
     async def faults(item: CreationItem) -> list[Fault]:
-        if item.server in refusals:
-            return [Fault(reason=Reason.NOT_RUN, detail=refusals[item.server])]
         live = {tool.name: tool for tool in servers.tools.values() if tool.server == item.server}
         if not live:
-            return [_not_run(item.server, down)]
+            return [_not_run(item.server, servers)]
         scripts = [*(test.steps for test in item.tests), *(task.steps for task in item.tasks)]
         called = [live[step.tool] for steps in scripts for step in steps if step.tool in live]
         if barred := [tool.id for tool in called if not tool.repeatable]:
@@ -103,7 +75,7 @@ async def _verdict(id_: str, finding: Awaitable[list[Fault]]) -> Verdict:
     try:
         faults = await finding
     except InfrastructureFailure as failure:
-        faults = [Fault(reason=Reason.INFRASTRUCTURE, detail=str(failure))]
+        faults = [_undecided(failure)]
     failed = any(fault.reason not in UNDECIDED for fault in faults)
     return Verdict(
         id=id_,
@@ -112,9 +84,15 @@ async def _verdict(id_: str, finding: Awaitable[list[Fault]]) -> Verdict:
     )
 
 
-def _not_run(name: str, down: dict[str, CrawledServer]) -> Fault:
-    if server := down.get(name):
-        return Fault(reason=Reason.INFRASTRUCTURE, detail=f"{name} is down: {server.detail}")
+def _undecided(failure: InfrastructureFailure) -> Fault:
+    """A missing program is no outage, and raises no alarm."""
+    reason = Reason.NOT_RUN if isinstance(failure, MissingProgram) else Reason.INFRASTRUCTURE
+    return Fault(reason=reason, detail=str(failure))
+
+
+def _not_run(name: str, servers: Servers) -> Fault:
+    if failure := servers.down.get(name):
+        return _undecided(failure)
     which = f"server {name!r}" if name else "server for its tool"
     return Fault(reason=Reason.NOT_RUN, detail=f"there is no {which}; pass --servers")
 
@@ -127,14 +105,24 @@ def first_world(dataset: Dataset, tasks: Sequence[Task] = ()) -> World:
     return World(now=now_of(first, datetime.now(UTC)), timezone=timezone_of(first))
 
 
+def servers_named(items: Iterable[StoredItem]) -> set[str]:
+    """An empty name stands for a tool that may be on any server."""
+    named: set[str] = set()
+    for item in items:
+        named.update(call.server for calls in (item.gold, *item.alternatives) for call in calls)
+        named.update(tool.rpartition("/")[0] for tool in item.mounted)
+    return named
+
+
 def servers_for(
     dataset: Dataset, servers_file: Path | None, tasks: Sequence[Task] = ()
 ) -> list[Server]:
     """A release's own commands are never run unless the user points at them."""
-    named = {call.server for item in dataset.items for call in item.gold}
-    named |= {tool.rpartition("/")[0] for item in dataset.items for tool in item.mounted}
-    named |= {name for task in tasks for name in task.servers}
-    entries = servers_of(servers_file, "wide" if dataset.release else "default")
+    named = servers_named(dataset.items) | {name for task in tasks for name in task.servers}
+    any_server = servers_file is not None and "" in named
+    entries = servers_of(
+        servers_file, "wide" if dataset.release else "default", None if any_server else named
+    )
     if dataset.release and not servers_file:
         builtin = {s["name"] for s in dataset.manifest.get("servers", []) if s.get("builtin")}
         if foreign := sorted(named - (builtin & {entry.name for entry in entries})):
@@ -144,8 +132,7 @@ def servers_for(
                 f"({', '.join(foreign)}), which run only with your consent. Pass --servers with "
                 f"your own mcp.json, or read {bundled} and pass that."
             )
-    any_server = servers_file is not None and "" in named
-    return [entry for entry in entries if any_server or entry.name in named]
+    return entries
 
 
 def _checksums(dataset: Dataset) -> list[Verdict]:
@@ -157,10 +144,8 @@ def _checksums(dataset: Dataset) -> list[Verdict]:
 
 
 class _Checker:
-    def __init__(
-        self, dataset: Dataset, servers: Servers, down: dict[str, CrawledServer], now: datetime
-    ) -> None:
-        self._dataset, self._servers, self._down, self._now = dataset, servers, down, now
+    def __init__(self, dataset: Dataset, servers: Servers, now: datetime) -> None:
+        self._dataset, self._servers, self._now = dataset, servers, now
 
     async def verdict(self, item: StoredItem) -> Verdict:
         return await _verdict(item.id, self._faults(item))
@@ -193,17 +178,19 @@ class _Checker:
         )
         needed = {call.server for call in calls} | {t.rpartition("/")[0] for t in item.mounted}
         if absent := sorted(needed - {tool.server for tool in live.values()}):
-            if absent == [""] and live and not (item.tools or self._down):
+            if absent == [""] and live and not (item.tools or self._servers.down):
                 unowned = next(call.tool for call in calls if not call.server)
                 detail = f"no server, or more than one, has a tool {unowned!r}"
                 return [Fault(reason=Reason.UNKNOWN_TOOL, detail=detail)]
             known = all(call.tool_id in described for call in calls) or item.tools
             paper = prove_on_paper(calls, situation, described) if calls and known else Proof([])
-            return [paper.fault or _not_run(absent[0], self._down)]
+            return [paper.fault or _not_run(absent[0], self._servers)]
         if not calls:
             return self._changed_tools(item)
         proof = await prove(calls, situation, self._servers)
         if proof.fault:
+            if proof.run:
+                self._servers.require_clock(needed)
             if is_outage(proof.fault):
                 raise InfrastructureFailure(proof.fault.detail)
             not_allowed = proof.fault.reason is Reason.NOT_RUNNABLE
@@ -218,11 +205,13 @@ class _Checker:
         if is_query and not {Check.ROUND_TRIP, Check.REVIEW} & set(item.checks):
             detail = "the SQL runs, but only a model can say whether it is the query asked for"
             faults.append(Fault(reason=Reason.NEEDS_REVIEW, detail=detail))
-        faults += changed_results(item.gold, proof)
         others = [self._calls(stored, live) for stored in item.alternatives]
-        return faults + await changed_alternatives(
+        changes = changed_results(item.gold, proof) + await changed_alternatives(
             others, item.alternative_digests, situation, self._servers
         )
+        if changes:
+            self._servers.require_clock(needed)
+        return faults + changes
 
     def _changed_tools(self, item: StoredItem) -> list[Fault]:
         live, recorded = self._servers.tools, self._dataset.tools

@@ -3,7 +3,6 @@
 import argparse
 import os
 import sys
-from pathlib import Path
 
 import goldcall
 from goldcall.cli import evaluating, export, importing, printing, publish, review, sql
@@ -42,7 +41,7 @@ def _crawl(arguments: argparse.Namespace) -> int:
         catalogue=arguments.catalogue,
         progress=printing.Progress(),
     )
-    written = read_config(Path(config) if config else None, {})
+    written = read_config(config, {})
     printing.show_crawl(servers, arguments.out or str(written.out))
     if any(server.reason == INCOMPLETE for server in servers):
         return FOUND_FAILURES
@@ -51,7 +50,8 @@ def _crawl(arguments: argparse.Namespace) -> int:
 
 
 def _build(arguments: argparse.Namespace) -> int:
-    config = config_of(arguments)
+    from goldcall.runtime.folder_settings import Settings
+
     given = {
         key: getattr(arguments, key)
         for key in ("servers", "catalogue", "requests", "model", "items", "out", "seed", "batch")
@@ -60,6 +60,10 @@ def _build(arguments: argparse.Namespace) -> int:
     if arguments.catalogue:
         # The flag outranks `servers` in the config file.
         settings["servers"] = None
+    if arguments.requests == "":
+        settings["requests"] = None
+    recalled = Settings(config_of(arguments), settings).recalled()
+    config, settings = recalled.file, recalled.given
     if arguments.dry_run:
         estimate = goldcall.estimate(config, progress=printing.Progress(), **settings)
         printing.show_estimate(estimate)
@@ -71,13 +75,19 @@ def _build(arguments: argparse.Namespace) -> int:
 
 
 def _verify(arguments: argparse.Namespace) -> int:
-    verdicts = goldcall.verify(arguments.dataset, arguments.servers, progress=printing.Progress())
+    verdicts = goldcall.verify(
+        arguments.dataset,
+        arguments.servers,
+        config=config_of(arguments),
+        progress=printing.Progress(),
+    )
     printing.show_verdicts(verdicts, as_json=arguments.json)
     return FOUND_FAILURES if any(verdict.is_alarm for verdict in verdicts) else DONE
 
 
 def _diff(arguments: argparse.Namespace) -> int:
-    printing.show_diff(goldcall.diff(arguments.before, arguments.after), as_json=arguments.json)
+    found = goldcall.diff(arguments.before, arguments.after, config=config_of(arguments))
+    printing.show_diff(found, as_json=arguments.json)
     return DONE
 
 
@@ -149,6 +159,8 @@ def _parser() -> argparse.ArgumentParser:
     importing.add_arguments(command("import", "read BFCL's questions as items", importing.run))
     for name in ("crawl", "build", "verify", "eval", "score", "review"):
         add_unsandboxed(commands.choices[name])
+    for name in ("verify", "diff", "publish", "sql", "export"):
+        add_config(commands.choices[name], "for its `out` (default: goldcall.yaml, if there)")
     return parser
 
 

@@ -119,7 +119,7 @@ def add_eval_arguments(parser: argparse.ArgumentParser) -> None:
         "--through-prompt", action="store_true", help="offer tools in the prompt, not natively"
     )
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="picks the pools")
-    parser.add_argument("--out", metavar="DIR", default="out/eval", help="default: out/eval")
+    parser.add_argument("--out", metavar="DIR", help="default: eval in the config's out")
     add_batch(parser)
     _add_shared(parser)
     _add_creation(parser)
@@ -160,13 +160,7 @@ def run_eval(arguments: argparse.Namespace) -> int:
         config=config_of(arguments),
         progress=printing.Progress(),
     )
-    status = _show(evaluation, as_json=arguments.json)
-    waits = (
-        arguments.batch
-        and evaluation.folder
-        and any(evaluation.folder.glob("batch/requests/*.jsonl"))
-    )
-    return FOUND_FAILURES if waits else status
+    return _show(evaluation, as_json=arguments.json)
 
 
 def run_score(arguments: argparse.Namespace) -> int:
@@ -200,4 +194,6 @@ def _show(evaluation: Evaluation, *, as_json: bool) -> int:
             print(json.dumps(line))
     lines = [*task_lines(evaluation), *creation_lines(evaluation)]
     show_evaluation(evaluation, sys.stderr if as_json else None, lines)
-    return FOUND_FAILURES if outcomes and outcomes <= {"unanswered", "void"} else DONE
+    has_no_score = evaluation.trajectories["success"].null_count == len(evaluation.trajectories)
+    is_empty = has_no_score and not (rows or evaluation.attempts) and outcomes != {"overflow"}
+    return FOUND_FAILURES if evaluation.unanswered or is_empty else DONE

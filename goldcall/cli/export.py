@@ -4,6 +4,7 @@ import argparse
 
 import goldcall
 from goldcall.cli import printing
+from goldcall.cli.shared import config_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +21,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     done = goldcall.export(
-        arguments.dataset, arguments.to, arguments.out, include_test=arguments.include_test
+        arguments.dataset,
+        arguments.to,
+        arguments.out,
+        include_test=arguments.include_test,
+        config=config_of(arguments),
     )
     unit = "pair" if arguments.to == "preference" else "item"
     printing.show(f"Wrote {done.count:,} {unit}{'s' * (done.count != 1)} to {done.path}.")

@@ -175,7 +175,9 @@ def show_build(result: BuildResult) -> None:
             show(f"Could not use {server.name}: {cause}")
     if result.held:
         held = "items or tasks" if result.tasks else "items"
-        show(f"{len(result.held)} {held} were kept without being run, since their server is down.")
+        show(
+            f"{len(result.held)} {held} were kept unchecked: a server is down, or lacks a program."
+        )
     if result.diff:
         show()
         show_diff(result.diff, most=ITEMS_SHOWN)

@@ -4,6 +4,7 @@ import argparse
 
 import goldcall
 from goldcall.cli import printing
+from goldcall.cli.shared import config_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,6 +20,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="TEXT",
         help="a harmless text that the scan matches; may be given several times",
     )
+    add(
+        "--include",
+        action="append",
+        default=[],
+        metavar="PART",
+        help="what a public upload may hold: requests, results or reviewers; several, with commas",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -28,11 +36,15 @@ def run(arguments: argparse.Namespace) -> int:
         public=arguments.public,
         dry_run=arguments.dry_run,
         allow=arguments.allow,
+        include=arguments.include,
+        config=config_of(arguments),
         progress=printing.Progress(),
     )
     for verb, names in (("upload", done.uploaded), ("delete", done.deleted), ("keep", done.kept)):
         for name in names:
             printing.show(f"  {verb:6}  {name}")
+    for what in done.holds.values():
+        printing.show(f"It holds {what}.")
     where = f"{done.repo} ({'private' if done.private else 'public'})"
     summaries = {
         "published": f"Published {done.version} to {where}: {done.url}",

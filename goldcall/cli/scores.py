@@ -72,7 +72,7 @@ def _scores(runs: dict[tuple[str, str], Metrics]) -> Iterator[str]:
     def line(metrics: Metrics) -> dict[str, str]:
         cell, counts = metrics.get("accuracy"), ("undecided", "overflow", "unanswered")
         return {
-            "accuracy": percent(cell),
+            "accuracy": percent(cell) + (" (incomplete)" if metrics["unanswered"]["value"] else ""),
             "95% interval": f"{100 * cell['low']:.1f} to {100 * cell['high']:.1f}" if cell else "-",
             "ceiling": percent(metrics["ceiling"]) if metrics["undecided"]["value"] else "",
             "scored": f"{cell['n'] if cell else 0:,}",

@@ -30,8 +30,10 @@ def pass_on_consent(arguments: argparse.Namespace) -> None:
         os.environ[CONSENT_VARIABLE] = "1"
 
 
-def config_of(arguments: argparse.Namespace) -> str | Path | None:
-    return arguments.config or (DEFAULT_CONFIG if DEFAULT_CONFIG.exists() else None)
+def config_of(arguments: argparse.Namespace) -> Path | None:
+    if arguments.config:
+        return Path(arguments.config)
+    return DEFAULT_CONFIG if DEFAULT_CONFIG.exists() else None
 
 
 def silence_prefect() -> None:

@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from goldcall.cli import printing
-from goldcall.cli.shared import DONE, INTERRUPTED
+from goldcall.cli.shared import DONE, INTERRUPTED, config_of
 from goldcall.schemas.errors import InputError
 
 if TYPE_CHECKING:
@@ -30,8 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--on",
         metavar="DIR",
-        default="out",
-        help="a release, build or crawl folder, a version, `reference` or a Hub id (default: out)",
+        help="a release, a build's folder, a version, `reference` or a Hub id (default: out)",
     )
     form = parser.add_mutually_exclusive_group()
     form.add_argument("--csv", action="store_true", help="print CSV that spreadsheets open safely")
@@ -130,10 +129,13 @@ def _interruptible(connection: DuckDBPyConnection) -> Iterator[None]:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from goldcall.runtime.config_file import out_of
     from goldcall.runtime.locate import locate
     from goldcall.runtime.views import connect
 
-    with connect(locate(arguments.on)) as connection, _interruptible(connection):
+    config = config_of(arguments)
+    folder = locate(arguments.on, config) if arguments.on else out_of(config)
+    with connect(folder) as connection, _interruptible(connection):
         try:
             if arguments.query is not None:
                 _answer(connection, arguments.query, arguments)

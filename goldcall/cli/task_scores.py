@@ -15,7 +15,12 @@ if TYPE_CHECKING:
     Runs = dict[tuple[str, str], dict[str, Json]]
 
 STOPS_SHOWN = 5
-UNSCORED = {"void": "void", "overflow": "context_overflow", "unanswered": "infrastructure"}
+UNSCORED = {
+    "void": "void",
+    "overflow": "context_overflow",
+    "undecided": "not_run",
+    "unanswered": "infrastructure",
+}
 """The kind of error that explains each outcome which is in no rate."""
 
 
@@ -43,7 +48,7 @@ def _scores(runs: Runs) -> Iterator[str]:
         rows.append(
             [
                 run_name(*run),
-                percent(cell),
+                percent(cell) + (" (incomplete)" if metrics["unanswered"]["value"] else ""),
                 f"{100 * cell['low']:.1f} to {100 * cell['high']:.1f}" if cell else "-",
                 percent(metrics.get("milestone_score")),
                 f"{cell['n'] if cell else 0:,}",

@@ -14,7 +14,7 @@ from uv import find_uv_bin
 
 from goldcall.runtime.lifeline import Lifeline
 from goldcall.runtime.servers.install import LOCK_FILES, install, npm_without_git, run_step
-from goldcall.schemas.errors import InfrastructureFailure
+from goldcall.schemas.errors import InfrastructureFailure, InputError
 from goldcall.schemas.records import pretty_json
 from goldcall.schemas.registry import Pin
 from goldcall.schemas.servers import Server
@@ -47,6 +47,8 @@ def _lock(pin: Pin, folder: Path, lifeline: Lifeline) -> None:
     """A lock stays until its entry names another version, so that two crawls run the same code."""
     if (folder / PIN_FILE).is_file() and (folder / PIN_FILE).read_text() == str(pin):
         return
+    if folder.is_dir() and {each.name for each in folder.iterdir()} - {PIN_FILE, *LOCK_FILES}:
+        raise InputError(f"{folder} holds files that no crawl wrote. Move them away.")
     # Away from the user's project, whose settings uv and npm would find in the folders above.
     scratch = Path(tempfile.mkdtemp(dir=lifeline.scratch))
     if pin.index == "pypi":

@@ -1,6 +1,6 @@
 """The servers that ship with goldcall."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from goldcall.runtime.folders import DATA
@@ -12,13 +12,16 @@ from goldcall.schemas.servers import Server
 WIDE = DATA / "catalogues" / "wide"
 
 
-def servers_of(servers_file: Path | None, catalogue: str) -> list[Server]:
+def servers_of(
+    servers_file: Path | None, catalogue: str, only: Collection[str] | None = None
+) -> list[Server]:
     """The user's servers, or else a catalogue's. The wide one holds the default one."""
-    servers = read_servers(servers_file)
+    servers = read_servers(servers_file, only)
     if servers_file is None and catalogue == "wide":
         servers += [
             server.model_copy(update={"builtin": True})
             for file in sorted(WIDE.glob("*/mcp.json"))
+            if only is None or file.parent.name in only
             for server in read_servers(file)
         ]
     return servers
@@ -29,15 +32,15 @@ def creation_servers(items: Sequence[CreationItem], servers_file: Path | None) -
     points at them. One that the user's file lacks is left out, unless it is built in."""
     if not items:
         return []
-    builtin = {server.name: server for server in servers_of(None, "wide")}
+    named = {item.server for item in items}
+    builtin = {server.name: server for server in servers_of(None, "wide", named)}
     found = {
         item.server: builtin[item.server]
         for item in items
         if item.builtin and item.server in builtin
     }
     if servers_file:
-        named = {item.server for item in items}
-        found |= {each.name: each for each in read_servers(servers_file) if each.name in named}
+        found |= {each.name: each for each in read_servers(servers_file, named)}
     elif foreign := sorted({i.server for i in items if not (i.builtin and i.server in builtin)}):
         raise InputError(
             f"The creation track uses servers outside the built-in catalogue "

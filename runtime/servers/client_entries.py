@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 from collections.abc import Callable
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from goldcall.runtime.servers.client_files import Scope
 from goldcall.runtime.servers.variables import as_text, expand, literal, settled
 from goldcall.schemas.errors import InputError
 from goldcall.schemas.records import Json
-from goldcall.schemas.servers import ServerEntry
+from goldcall.schemas.servers import Sandbox, ServerEntry, ServerOptions
 
 PATH_OPTIONS = ("workspace", "recipe", "install", "map", "trials")
 URL_KEYS = ("url", "serverUrl", "serverURL", "httpUrl", "baseUrl")
@@ -25,6 +26,13 @@ TYPES = {
     **dict.fromkeys(("http", "https", "streamable", "streamablehttp", "httpstream"), "http"),
     "sse": "sse",
     **dict.fromkeys(("", "remote", "url"), None),
+}
+CLIENT_SANDBOX = "sandboxEnabled"
+SAFETY_OPTIONS = {
+    option.replace("_", ""): option
+    for option in ServerOptions.model_fields
+    # Clients have keys of these names, and none of them guards anything.
+    if option not in ("oauth", "context", "install", "package", "domain", "licence")
 }
 _SHELL_SYNTAX = re.compile(r"&&?|\|\|?|;|\d?[<>].*")
 
@@ -43,6 +51,7 @@ def entry_of(given: Any, scope: Scope, place: str) -> ServerEntry:
     if isinstance(given.get("transport"), dict):
         given = given | {"transport": None} | given["transport"]
     given = {key: value for key, value in given.items() if value is not None}
+    _refuse_misplaced(given, place)
     fields = _transport(given, place)
     remote = "url" in fields and "command" not in fields
     # What the transport does not use is not read, so it needs no variable and no file.
@@ -62,7 +71,36 @@ def entry_of(given: Any, scope: Scope, place: str) -> ServerEntry:
     env = _env_files(given.get("envFile", []), scope, settle, place)
     # A null takes a variable away.
     env = {name: value for name, value in env.items() if name not in given.get("env", {})}
-    return entry.model_copy(update={"env": env | entry.env, "cwd": _cwd(entry, scope)})
+    entry = entry.model_copy(update={"env": env | entry.env, "cwd": _cwd(entry, scope)})
+    is_undecided = "sandbox" not in entry.goldcall.model_fields_set
+    if is_undecided and as_text(given.get(CLIENT_SANDBOX)).lower() == "true":
+        return _sandboxed(entry, scope, given.get("sandbox") or scope.sandbox)
+    return entry
+
+
+def _refuse_misplaced(given: Json, place: str) -> None:
+    """Other keys are the clients', and ignored. One of these was meant to keep something safe."""
+    for key in given:
+        plain = re.sub(r"[^a-z]", "", key.lower())
+        if key != "goldcall" and get_close_matches(plain, ["goldcall"], cutoff=0.85):
+            raise InputError(f'{place}: {key!r} is not read. Write it as "goldcall".')
+        is_clients = key == "sandbox" and CLIENT_SANDBOX in given and isinstance(given[key], dict)
+        if (option := SAFETY_OPTIONS.get(plain)) and not is_clients:
+            raise InputError(
+                f'{place}: {key!r} is not read there. Write "goldcall": {{"{option}": ...}}.'
+            )
+
+
+def _sandboxed(entry: ServerEntry, scope: Scope, rules: Any) -> ServerEntry:
+    """Never looser than VS Code's: ours cannot tell domains apart, so it gets no network."""
+    start = scope.folder / expand(entry.cwd or ".", {})
+    named = [start / expand(word, {}) for word in entry.args if "${" not in word]
+    read = [path for path in named if os.path.isfile(path)]
+    if scope.project and "denyRead" not in str(rules):
+        read.append(scope.project)
+    sandbox = Sandbox(read=[literal(os.path.relpath(path, scope.folder)) for path in read])
+    options = entry.goldcall.model_copy(update={"sandbox": sandbox})
+    return entry.model_copy(update={"goldcall": options, "cwd": entry.cwd or "."})
 
 
 def _transport(given: Json, place: str) -> Json:

@@ -30,6 +30,8 @@ class Scope:
     folders: dict[str, Path]
     inputs: dict[str, Json]
     settings: Json
+    sandbox: Any = None
+    """VS Code's rules for the servers that it sandboxes."""
 
     @property
     def folder(self) -> Path:
@@ -65,6 +67,13 @@ def parse_commented_json(text: str, file: Path) -> Any:
 def listed_servers(file: Path) -> list[Listed]:
     """The entries that are switched on, each under a name of its own."""
     document = _object(parse_commented_json(read_text(file, MAX_CONFIG_BYTES), file))
+    for key, value in document.pairs:
+        is_ours = re.sub(r"[^a-z]", "", key.lower()) in ("goldcall", "writes", "readonly")
+        if is_ours or (key == "sandbox" and not isinstance(value, dict)):
+            raise InputError(
+                f'{file}: {key!r} is not read there. Put it in a server\'s entry, as "goldcall": '
+                '{"sandbox": true} or the like.'
+            )
     found = list(_own_entries(document, file))
     for path, project in _object(document.get("projects")).pairs:
         found += _entries(_object(project), Scope(file, Path(path), {}, {}, {}))
@@ -100,7 +109,8 @@ def _own_entries(document: _Object, file: Path) -> Iterator[tuple[Listed, bool]]
             folders[str(root.get("name") or path.name)] = path
     project = next(iter(folders.values()), None) or _project_of(folder, file.name)
     for section in sections:
-        yield from _entries(section, Scope(file, project, folders, inputs, settings))
+        scope = Scope(file, project, folders, inputs, settings, section.get("sandbox"))
+        yield from _entries(section, scope)
 
 
 def _project_of(folder: Path, file_name: str) -> Path | None:

@@ -1,15 +1,12 @@
 """Freeze a server's clock with libfaketime, where the machine has it."""
 
 import glob
-import os
 import sys
 from functools import cache
 from zoneinfo import ZoneInfo
 
-from goldcall.runtime.folders import DATA
 from goldcall.schemas.servers import Server, World
 
-FROZEN_CLOCK = DATA / "frozen_clock"
 LIBRARY_PATTERNS = (
     "/usr/lib/*/faketime/libfaketime.so.1",
     "/usr/lib*/faketime/libfaketime.so.1",
@@ -30,11 +27,16 @@ def can_freeze(server: Server) -> bool:
     return bool(server.entry.command and server.options.clock == "frozen" and faketime_library())
 
 
+def missing_clock(server: Server) -> str:
+    """Empty unless libfaketime is all that keeps this server's clock from being frozen."""
+    lacks = server.entry.command and server.options.clock == "frozen" and not faketime_library()
+    return "freezing it needs libfaketime, on Linux (apt install faketime)" if lacks else ""
+
+
 def clock_env(server: Server, world: World) -> dict[str, str]:
     env = {"TZ": world.timezone}
     if can_freeze(server):
         local = world.now.astimezone(ZoneInfo(world.timezone))
-        own_path = server.entry.env.get("PYTHONPATH")
         env |= {
             "LD_PRELOAD": str(faketime_library()),
             "FAKETIME": local.strftime("%Y-%m-%d %H:%M:%S"),
@@ -43,7 +45,6 @@ def clock_env(server: Server, world: World) -> dict[str, str]:
             # Or each timed wait ends at once, and a server with threads spins on its locks.
             "FAKETIME_FORCE_MONOTONIC_FIX": "0",
             "NO_FAKE_STAT": "1",
-            "PYTHONPATH": os.pathsep.join(filter(None, [own_path, str(FROZEN_CLOCK)])),
             # Its shared memory would be left behind by a server that is killed.
             "FAKETIME_DISABLE_SHM": "1",
         }

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Collection
 from datetime import UTC, datetime
 from itertools import pairwise
 from pathlib import Path
@@ -11,6 +12,7 @@ from goldcall.runtime.folders import DATA
 from goldcall.runtime.secrets import SECRET_NAME
 from goldcall.runtime.servers.client_entries import PATH_OPTIONS, entry_of
 from goldcall.runtime.servers.client_files import listed_servers
+from goldcall.runtime.servers.credentials import secrets_in
 from goldcall.runtime.servers.variables import DOLLAR, OWN_VARIABLES, PASSWORD_PREFIX
 from goldcall.runtime.servers.variables import VARIABLE as VARIABLE
 from goldcall.runtime.servers.variables import expand as expand
@@ -28,10 +30,13 @@ _KEY_SHAPE = re.compile(
 )
 
 
-def read_servers(path: Path | None) -> list[Server]:
+def read_servers(path: Path | None, only: Collection[str] | None = None) -> list[Server]:
+    """An entry that is not among `only` is not checked, so it can stop no command."""
     file = path or DEFAULT_CATALOGUE
     servers, problems = [], []
     for listed in listed_servers(file):
+        if only is not None and listed.name not in only:
+            continue
         place = f"{file}: server {listed.name!r}"
         try:
             entry = entry_of(listed.entry, listed.scope, place)
@@ -131,4 +136,16 @@ def secret_values(server: Server) -> list[str]:
         for name, value in named
         if SECRET_NAME.search(name) and not _uses_own(value)
     ]
-    return found
+    return [*found, *([] if server.builtin else _secrets_within_reach(server))]
+
+
+def _secrets_within_reach(server: Server) -> list[str]:
+    """Of the credential files in its seed, and at the top of the real folders that it is given."""
+    entry, seed = server.entry, server.options.workspace
+    start = server.folder / expand(entry.cwd or ".", {})
+    named = (start / expand(word, {}) for word in entry.args if word and not _uses_own(word))
+    folders = [path for path in (start, *named) if entry.command and os.path.isdir(path)]
+    return [
+        *(secrets_in(server.folder / seed, "**/*") if seed else []),
+        *(secret for folder in folders for secret in secrets_in(folder, "*")),
+    ]

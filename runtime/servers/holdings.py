@@ -1,6 +1,5 @@
 """What a server holds at the start, as models are shown it."""
 
-import re
 import sqlite3
 import tempfile
 from contextlib import closing, suppress
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from goldcall.runtime.prompts import shorten
 from goldcall.runtime.secrets import Secrets
+from goldcall.runtime.servers.credentials import is_private
 from goldcall.runtime.servers.entries import secret_values
 from goldcall.runtime.servers.facts import LAYOUT, Hide
 from goldcall.runtime.servers.replay import facts_of
@@ -18,14 +18,17 @@ from goldcall.schemas.servers import Server, World
 
 HOLDINGS_CHARACTERS = 9000
 FILE_CHARACTERS, DATABASE_CHARACTERS = 400, 2000
-# A hidden file, such as .env, may hold keys. A table's names and rows are enough to write from.
-_UNSHOWN = re.compile(rf"/\.(?!git/)|{LAYOUT}$")
+
+
+def _is_shown(place: str) -> bool:
+    """A table's names and rows are enough to write from, without its layout."""
+    return not (place.endswith(LAYOUT) or is_private(place.replace("/.git/", "/")))
 
 
 async def holdings_of(runner: Runner, world: World) -> str:
     async with runner.fresh_state(world) as session:
         found = await facts_of(runner, session)
-    facts = sorted(fact for fact in found if not _UNSHOWN.search(fact.partition(" :: ")[0]))
+    facts = sorted(fact for fact in found if _is_shown(fact.partition(" :: ")[0]))
     lines = [shorten(fact, 400).replace("\n", "\\n") for fact in facts]
     return shorten(" | ".join(lines), HOLDINGS_CHARACTERS)
 
@@ -44,7 +47,7 @@ def seed_preview(server: Server, scratch: Path) -> str:
 
 
 def _start(name: str, path: Path, hide: Hide) -> str:
-    if "/." in f"/{name}" or not path.is_file():
+    if is_private(name) or not path.is_file():
         return ""
     if is_database(path):
         with suppress(sqlite3.Error), closing(sqlite3.connect(path)) as database:

@@ -36,12 +36,6 @@ def lock_files(server: Server) -> list[Path]:
     return [folder / name for name in LOCK_FILES if (folder / name).is_file()]
 
 
-def missing_programs(server: Server) -> list[str]:
-    needs_node = any(file.name == "package.json" for file in lock_files(server))
-    needed = [*(["node", "npm"] if needs_node else []), *server.options.needs]
-    return [name for name in needed if not shutil.which(name)]
-
-
 def install(server: Server, lifeline: Lifeline) -> Path:
     locks = lock_files(server)
     if not locks:

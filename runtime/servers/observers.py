@@ -34,7 +34,7 @@ def observers(tools: list[Tool], writes: list[Call], root: str) -> list[Call]:
     goes_by_name = not any(tool.read_only for tool in tools)
     for tool in tools:
         guessed = goes_by_name and tool.read_only is None and READS.match(name_words(tool.name))
-        if not ((tool.read_only or guessed) and tool.runnable):
+        if not ((tool.read_only or guessed) and tool.repeatable):
             continue
         for write in writes:
             known = {name: root for name in tool.required if FOLDER_PARAMETER.match(name)}

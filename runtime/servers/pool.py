@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 from functools import partial
@@ -11,14 +11,13 @@ from typing import TypeVar
 from goldcall.runtime.ledger import ATTEMPT, Ledger
 from goldcall.runtime.lifeline import Lifeline
 from goldcall.runtime.secrets import Secrets
-from goldcall.runtime.servers.clock import can_freeze
+from goldcall.runtime.servers.clock import can_freeze, missing_clock
 from goldcall.runtime.servers.entries import secret_values
 from goldcall.runtime.servers.replay import Past, Played, replay
 from goldcall.runtime.servers.room import Room
 from goldcall.runtime.servers.runner import Runner
-from goldcall.runtime.servers.sandbox import require_sandbox
 from goldcall.schemas.config import Limits
-from goldcall.schemas.errors import InfrastructureFailure
+from goldcall.schemas.errors import Barred, InfrastructureFailure, MissingProgram
 from goldcall.schemas.items import Call
 from goldcall.schemas.records import Json, Record, digest
 from goldcall.schemas.servers import Result, Run, Server, Tool, Tools, World
@@ -48,7 +47,6 @@ class Servers:
         self, servers: list[Server], limits: Limits, ledger: Ledger, lifeline: Lifeline
     ) -> None:
         secrets = Secrets(value for server in servers for value in secret_values(server))
-        require_sandbox(servers)
         self.room = Room(limits.live_servers)
         self.runners = {
             s.name: Runner(s, limits, lifeline, secrets, self.room, spares=not self.is_under_test)
@@ -59,6 +57,10 @@ class Servers:
         self.slots = asyncio.Semaphore(max(2, os.cpu_count() or 1) * 2)
         self._ledger, self.period = ledger, str(datetime.now(UTC).date())
         self.identity: dict[str, str] = {}
+        self.down: dict[str, InfrastructureFailure] = {}
+        """Why each server that did not start did not."""
+        self.was_frozen: set[str] = set()
+        """The servers whose released results come from a frozen clock."""
         self._failures: dict[str, list[InfrastructureFailure]] = {}
 
     def start_afresh(self) -> None:
@@ -70,6 +72,19 @@ class Servers:
         runner.tools = tools
         self.tools |= {tool.id: tool for tool in tools}
         self.identity[name] = digest(runner.server.entry, can_freeze(runner.server), fingerprint)
+
+    def require(self, names: Iterable[str]) -> None:
+        for name in sorted(names):
+            if name in self.down:
+                raise self.down[name]
+
+    def require_clock(self, names: Iterable[str]) -> None:
+        """Call this before another result is taken for drift."""
+        for name in sorted(self.was_frozen.intersection(names, self.runners)):
+            if missing := missing_clock(self.runners[name].server):
+                raise MissingProgram(
+                    f"{name} gives another result, which may be only its clock: {missing}"
+                )
 
     async def run(self, calls: list[Call], world: World, trial: int = 0) -> Run:
         """Run the calls in order. Those on one server share a session."""
@@ -180,6 +195,8 @@ class Servers:
             try:
                 async with self.slots:
                     run = await work()
+            except Barred:
+                raise
             except InfrastructureFailure as error:
                 failure = error
             else:

@@ -15,16 +15,18 @@ from goldcall.runtime.lifeline import Lifeline
 from goldcall.runtime.secrets import Secrets
 from goldcall.runtime.servers import workspace
 from goldcall.runtime.servers.clock import can_freeze, clock_env
+from goldcall.runtime.servers.credentials import is_private
 from goldcall.runtime.servers.entries import expand
 from goldcall.runtime.servers.install import install, run_step
 from goldcall.runtime.servers.launch import Launch
 from goldcall.runtime.servers.observers import observe, observers
 from goldcall.runtime.servers.room import Reader, Room
-from goldcall.runtime.servers.sandbox import is_sandboxed
+from goldcall.runtime.servers.sandbox import is_sandboxed, is_sealed
 from goldcall.runtime.servers.session import Session
+from goldcall.runtime.servers.start_up import start_up_env
 from goldcall.runtime.volatile import masked, shows_real_date
 from goldcall.schemas.config import Limits
-from goldcall.schemas.errors import InfrastructureFailure
+from goldcall.schemas.errors import Barred, InfrastructureFailure
 from goldcall.schemas.items import Call
 from goldcall.schemas.records import digest
 from goldcall.schemas.servers import Result, Run, Server, Tool, World
@@ -59,6 +61,10 @@ class Runner:
         self._shared_state = nullcontext() if server.has_workspace else asyncio.Lock()
         self._needs_reset = True
         self._next_call = 0.0
+        self.barred: set[str] = set()
+        """Tools that claim to only read, and were seen to write."""
+        self._watched: set[str] = set()
+        self._keeps_own_files = False
 
     async def prepare(self) -> None:
         try:
@@ -73,7 +79,7 @@ class Runner:
 
     def seed_files(self) -> list[str]:
         paths = (path.relative_to(self.seed) for path in self.seed.rglob("*") if path.is_file())
-        return sorted(str(path) for path in paths if ".git" not in path.parts)[:FILES_LISTED]
+        return sorted(name for name in map(str, paths) if not is_private(name))[:FILES_LISTED]
 
     @asynccontextmanager
     async def session(self, world: World) -> AsyncIterator[Session]:
@@ -89,7 +95,9 @@ class Runner:
             server=self.server,
             folder=folder,
             variables={**self._variables, "workspace": seen},
-            env=clock_env(self.server, world) | self._lifeline.env,
+            env=clock_env(self.server, world)
+            | start_up_env(self.server, seen)
+            | self._lifeline.env,
             limits=self._limits,
             secrets=self._secrets,
         )
@@ -175,7 +183,30 @@ class Runner:
             message = f"server {self.server.name!r} left a workspace that cannot be read: {why}"
             raise InfrastructureFailure(message) from None
 
+    def _refuse_if_barred(self, call: Call) -> None:
+        if call.tool in self.barred:
+            raise Barred(
+                f"{call.tool_id} claims to only read, and was seen to write. To let it run, list "
+                'it under "writes" in the server\'s "goldcall" key'
+            )
+
+    async def bar(self, call: Call, world: World) -> None:
+        """For a read that wrote. A log or a cache, which other reads change too, is no write."""
+        if self.server.builtin or is_sealed(self.server) or self._keeps_own_files:
+            return
+        others = [tool for tool in self.tools if tool.name not in self.barred]
+        if self.server.has_workspace and (reads := observers(others, [call], self.server.root)):
+            # Not through the room, where the session that wrote still has its place.
+            async with self._started(world) as session:
+                files = await self.files(session)
+                await session.call(reads[0].tool, reads[0].arguments)
+                self._keeps_own_files = await self.files(session) != files
+        if not self._keeps_own_files:
+            self.barred.add(call.tool)
+            self._needs_reset = True
+
     async def call(self, session: Session, call: Call) -> Result:
+        self._refuse_if_barred(call)
         if rate := self.server.options.calls_per_minute:
             start = max(self._next_call, time.monotonic())
             self._next_call = start + 60 / rate
@@ -199,13 +230,26 @@ class Runner:
                     stamp = await self._stamp(session, world)
                     files, stack = await self.files(session), starting.pop_all()
             async with stack:
-                results = [await self.call(session, call) for call in calls]
-                # A tool that claims to only read may be wrong; then its server is not kept.
-                after = await self._stamp(session, world)
-                if (after and after == stamp) or await self.files(session) == files:
+                results, is_clean = [], True
+                for call in calls:
+                    results.append(result := await self._read_once(session, call))
+                    after = await self._stamp(session, world)
+                    is_same = (after and after == stamp) or await self.files(session) == files
+                    if is_clean and (result.changed or not is_same):
+                        is_clean = False
+                        await self.bar(call, world)
+                        self._refuse_if_barred(call)
+                if is_clean:
                     reader = Reader(session, files, after, stack.pop_all())
                     self._room.keep(self.server.name, key, reader)
         return Run(results=results, state="")
+
+    async def _read_once(self, session: Session, call: Call) -> Result:
+        """With no workspace, only the other tools can show a write. They look at a first call."""
+        if self.server.has_workspace or self.server.builtin or call.tool in self._watched:
+            return await self.call(session, call)
+        self._watched.add(call.tool)
+        return (await self.watch(session, [call])).results[0]
 
     async def _stamp(self, session: Session, world: World) -> str | None:
         if not self.server.has_workspace:
@@ -214,7 +258,8 @@ class Runner:
 
     async def watch(self, session: Session, calls: list[Call]) -> Run:
         """Make the calls, and see which of them change the server's state."""
-        reads = observers(self.tools, calls, self.server.root)
+        trusted = [tool for tool in self.tools if tool.name not in self.barred]
+        reads = observers(trusted, calls, self.server.root)
 
         async def look() -> dict[str, str]:
             return {name: masked(text) for name, text in (await observe(session, reads)).items()}

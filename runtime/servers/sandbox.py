@@ -12,9 +12,9 @@ from mcp import StdioServerParameters
 
 from goldcall.runtime.consent import CONSENT_VARIABLE
 from goldcall.runtime.lifeline import MARK_VARIABLE
-from goldcall.runtime.servers.clock import FROZEN_CLOCK
 from goldcall.runtime.servers.launch import Launch
-from goldcall.schemas.errors import InputError
+from goldcall.runtime.servers.start_up import START_UP
+from goldcall.schemas.errors import InputError, MissingProgram
 from goldcall.schemas.servers import Sandbox, Server
 
 MAX_FILE_BYTES = 512 * 2**20
@@ -67,17 +67,20 @@ def is_sandboxed(server: Server) -> bool:
     return bool(server.options.sandbox) and not why_no_sandbox()
 
 
-def require_sandbox(servers: Iterable[Server]) -> None:
-    if names := [server.name for server in servers if server.options.sandbox]:
-        require_sandbox_for(f"{', '.join(names[:3])}{' and more' if names[3:] else ''}")
+def is_sealed(server: Server) -> bool:
+    """Whether nothing that it does can outlive its workspace."""
+    sandbox = server.options.sandbox
+    return bool(sandbox and not sandbox.network) and is_sandboxed(server)
 
 
-def require_sandbox_for(what: str) -> None:
-    if why_no_sandbox() and os.environ.get(CONSENT_VARIABLE) != "1":
-        raise InputError(
-            f"{what} must run in a sandbox, and there is none: {why_no_sandbox()}. To run them "
-            f"with your own rights, pass --allow-unsandboxed or set {CONSENT_VARIABLE}=1."
-        )
+def missing_sandbox() -> str:
+    """Empty where there is one, or where the user has agreed to do without."""
+    if not why_no_sandbox() or os.environ.get(CONSENT_VARIABLE) == "1":
+        return ""
+    return (
+        f"a sandbox, and there is none: {why_no_sandbox()}. To run it with your own rights, pass "
+        f"--allow-unsandboxed or set {CONSENT_VARIABLE}=1"
+    )
 
 
 def stdio_parameters(launch: Launch) -> StdioServerParameters:
@@ -86,7 +89,8 @@ def stdio_parameters(launch: Launch) -> StdioServerParameters:
     env = {name: launch.filled(value) for name, value in (entry.env | launch.env).items()}
     cwd = server.folder / launch.filled(entry.cwd or ".")
     if sandbox := server.options.sandbox:
-        require_sandbox([server])
+        if missing := missing_sandbox():
+            raise MissingProgram(f"{server.name} needs {missing}")
         command[0] = _program(command[0], server.folder)
         home = "/tmp" if is_sandboxed(server) else str(launch.folder)
         if not entry.cwd:
@@ -134,7 +138,7 @@ def _installations(program: Path) -> Iterator[Path]:
 
 def _visible(launch: Launch, sandbox: Sandbox) -> list[Path]:
     server = launch.server
-    paths = [FROZEN_CLOCK, *(server.folder / launch.filled(path) for path in sandbox.read)]
+    paths = [START_UP, *(server.folder / launch.filled(path) for path in sandbox.read)]
     programs = [shutil.which(name) for name in server.options.needs]
     if install := launch.variables.get("install"):
         # What a package installed is not asked which other folders it would like to see.

@@ -15,6 +15,7 @@ from mcp.shared.exceptions import ConnectionClosedError, MCPError, RequestTimeou
 from goldcall.runtime.disk import require_room
 from goldcall.runtime.prompts import shorten
 from goldcall.runtime.servers.content import result_text
+from goldcall.runtime.servers.credentials import names_credential_file
 from goldcall.runtime.servers.launch import Launch
 from goldcall.runtime.servers.listed_tools import as_listed, tolerate_untidy_tools
 from goldcall.runtime.servers.oauth import explained
@@ -227,6 +228,8 @@ class Session:
 
     async def call(self, tool: str, arguments: Json) -> tuple[str, bool]:
         """The result as text, and whether the server marked it as an error."""
+        if names_credential_file(arguments):
+            return "Error: access denied. That file holds credentials.", True
         try:
             result = await self._request(
                 tool, self._client.call_tool(tool, map_strings(arguments, self._inward))

@@ -12,6 +12,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from goldcall.runtime.files import sha256_of
+from goldcall.runtime.servers.credentials import is_credential_file
 from goldcall.runtime.servers.recipes import apply_recipe, git_env
 from goldcall.runtime.servers.sandbox import reading_only
 from goldcall.schemas.errors import InputError
@@ -23,6 +24,8 @@ MAX_SEED_FILES = 50_000
 MAX_PARSED_BYTES = 16 * 2**20
 MAX_STAMPED_BYTES = 64 * 2**20
 FILE_AGE_SECONDS = 86_400
+EMPTY_FOLDER = ".goldcall-empty"
+"""Keeps an empty folder of a shared seed, since the Hub stores only files."""
 GIT_SECONDS, DATABASE_SECONDS = 20, 120
 # Reads rewrite .git/index, and commit hashes hold the time, so git is asked what it means.
 GIT_STATE = (
@@ -34,14 +37,14 @@ DATABASE_SIDE_FILES = ("-wal", "-shm", "-journal")
 
 def make_seed(server: Server, target: Path) -> None:
     if server.options.workspace:
-        copy_seed(server.folder / server.options.workspace, target)
+        copy_seed(server, target)
     target.mkdir(parents=True, exist_ok=True)
     if server.options.recipe:
         apply_recipe(server.folder / server.options.recipe, target)
 
 
-def copy_seed(source: Path, target: Path) -> None:
-    size = 0
+def copy_seed(server: Server, target: Path, *, to_share: bool = False) -> None:
+    source, size = server.folder / str(server.options.workspace), 0
     for count, path in enumerate(source.rglob("*"), 1):
         size += path.lstat().st_size
         if size > MAX_SEED_BYTES or count > MAX_SEED_FILES:
@@ -56,11 +59,26 @@ def copy_seed(source: Path, target: Path) -> None:
                 f"{path} links out of its copy of the workspace, so a tool could change the real "
                 "file. Replace the link with a copy."
             )
-    shutil.copytree(source, target, symlinks=True)
-    # A seed in a read-only place must still give a workspace that tools can write to.
+
+    def left_out(folder: str, names: list[str]) -> list[str]:
+        place = Path(folder).relative_to(source)
+        private = [name for name in names if is_credential_file((place / name).as_posix())]
+        # pip compiles every .py file that it installs, those of a seed too.
+        installed = ["__pycache__"] if server.builtin else []
+        # A repository's settings may hold a token in a remote's address.
+        settings = ["config"] if place.name == ".git" else []
+        return [*installed, *((*private, *settings) if to_share else [EMPTY_FOLDER])]
+
+    shutil.copytree(source, target, symlinks=True, ignore=left_out)
     for path in (target, *target.rglob("*")):
-        if not path.is_symlink():
-            path.chmod(path.stat().st_mode | 0o200)
+        if path.is_symlink():
+            continue
+        # Results show permissions, which must not depend on how goldcall was installed.
+        usual = 0o755 if path.is_dir() else 0o644
+        # A seed in a read-only place must still give a workspace that tools can write to.
+        path.chmod(usual if server.builtin else path.stat().st_mode | 0o200)
+        if to_share and path.is_dir() and not any(path.iterdir()):
+            (path / EMPTY_FOLDER).touch()
 
 
 def _copied_at(world: World) -> float:

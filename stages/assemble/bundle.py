@@ -39,7 +39,7 @@ def _bundled(server: Server, folder: Path) -> Json:
     if server.options.workspace:
         options["workspace"] = f"{server.slug}/seed"
         if shared:
-            copy_seed(server.folder / server.options.workspace, home / "seed")
+            copy_seed(server, home / "seed", to_share=True)
     if server.options.recipe:
         recipe = server.folder / server.options.recipe
         options["recipe"] = f"{server.slug}/{recipe.name}"

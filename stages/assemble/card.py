@@ -31,7 +31,7 @@ def _files(track: str, counts: Json) -> list[Json]:
     return [{"split": split, "path": f"{track}/{split}.parquet"} for split in counts["splits"]]
 
 
-def write_card(manifest: Json, track: str) -> str:
+def write_card(manifest: Json, track: str, tables_digest: str) -> str:
     counts = manifest["counts"]
     # `datasets` refuses a config with no rows.
     sides = (*SIDE_TABLES, *TASK_SIDE_TABLES, *CREATION_SIDE_TABLES)
@@ -40,6 +40,17 @@ def write_card(manifest: Json, track: str) -> str:
     creation = counts[CREATION] if counts.get(CREATION, {}).get("items") else None
     licence = manifest["config"].get("licence", "")
     languages = counts.get("languages", ["en"])
+    configs: list[Json] = [
+        {"config_name": track, "default": True, "data_files": _files(track, counts)},
+        *(
+            {"config_name": name, "data_files": _files(name, own)}
+            for name, own in (tracks | ({CREATION: creation} if creation else {})).items()
+        ),
+        *(
+            {"config_name": name, "data_files": [{"split": "train", "path": f"{name}.parquet"}]}
+            for name in tables
+        ),
+    ]
     metadata = {
         "pretty_name": f"goldcall {manifest['version']}",
         "license": licence or "unknown",
@@ -52,18 +63,11 @@ def write_card(manifest: Json, track: str) -> str:
         ],
         "task_categories": ["text-generation"],
         "tags": ["function-calling", "tool-use", "mcp", "synthetic"],
-        "configs": [
-            {"config_name": track, "default": True, "data_files": _files(track, counts)},
-            *(
-                {"config_name": name, "data_files": _files(name, own)}
-                for name, own in (tracks | ({CREATION: creation} if creation else {})).items()
-            ),
-            *(
-                {"config_name": name, "data_files": [{"split": "train", "path": f"{name}.parquet"}]}
-                for name in tables
-            ),
-        ],
+        "configs": configs,
     }
+    # `datasets` caches a local folder by its name and its configs, and `latest` keeps its name.
+    for config in configs:
+        config["description"] = f"Version {manifest['version']}, with the tables {tables_digest}."
     body = _template().render(
         dict.fromkeys(("canary", "changes", "panel", "hardening", "shortcut")) | manifest,
         languages=[language_name(code) for code in languages],

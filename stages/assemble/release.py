@@ -16,7 +16,7 @@ from goldcall.schemas import tables
 from goldcall.schemas.config import Config
 from goldcall.schemas.diffs import Bump, Diff
 from goldcall.schemas.items import Item
-from goldcall.schemas.records import Json, pretty_json
+from goldcall.schemas.records import Json, digest, pretty_json
 from goldcall.schemas.reports import Harvest, total_usd
 from goldcall.schemas.servers import Server
 from goldcall.stages.assemble import rows
@@ -68,8 +68,7 @@ def _to_bundle(harvest: Harvest, servers: list[Server]) -> list[Server]:
     used |= {item.server for item in items}
     own = [server for server in servers if server.name in used]
     apart = {item.server for item in items if item.builtin} - {server.name for server in own}
-    wide = servers_of(None, "wide") if apart else []
-    return [*own, *(server for server in wide if server.name in apart)]
+    return [*own, *servers_of(None, "wide", apart)]
 
 
 def _without_lost_kin(items: list[Item]) -> list[Item]:
@@ -122,7 +121,8 @@ def seal(
         "canary": (latest and latest.manifest.get("canary")) or str(uuid.uuid4()),
         "counts": manifest["counts"] | {"cost": len(cost)},
     }
-    (folder / "README.md").write_text(write_card(manifest, track), encoding="utf-8")
+    card = write_card(manifest, track, digest(_checksums(folder))[:12])
+    (folder / "README.md").write_text(card, encoding="utf-8")
     write_report(folder, manifest)
     manifest["files"] = _checksums(folder)
     (folder / "manifest.json").write_text(pretty_json(manifest), encoding="utf-8")

@@ -9,10 +9,11 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from goldcall.runtime.releases import LAST_BUILD
+from goldcall.runtime.outputs import is_ours, refuse_others
+from goldcall.runtime.releases import LAST_BUILD, TRACK
 from goldcall.schemas import tables
 from goldcall.schemas.config import Config
-from goldcall.schemas.creation import CreationHarvest
+from goldcall.schemas.creation import CREATION, CreationHarvest
 from goldcall.schemas.items import Call, Item, Probe
 from goldcall.schemas.records import Json, fraction, to_json
 from goldcall.schemas.reports import Harvest
@@ -167,5 +168,21 @@ def write_last_build(harvest: Harvest, track: Track, opening: Opening, config: C
     write_tables(folder, harvest, split_items(harvest, config.validation_share), track)
     write_task_tables(folder, task_rows(harvest.tracks, opening))
     write_creation_tables(folder, harvest.creation)
-    shutil.rmtree(config.out / LAST_BUILD, ignore_errors=True)
-    folder.rename(config.out / LAST_BUILD)
+    last = config.out / LAST_BUILD
+    for path in (each for each in last.rglob("*") if not each.is_dir() or each.is_symlink()):
+        if not is_ours(path):
+            (kept := folder / path.relative_to(last)).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(path, kept, follow_symlinks=False)
+    shutil.rmtree(last, ignore_errors=True)
+    folder.rename(last)
+
+
+def refuse_others_in(out: Path) -> None:
+    """Before a build pays for anything."""
+    last, link = out / LAST_BUILD, out / "releases" / "latest"
+    tracks = (TRACK, *tables.TASK_TRACKS, CREATION)
+    sides = tables.SIDE_TABLES | tables.TASK_SIDE_TABLES | tables.CREATION_SIDE_TABLES
+    names = [*sides, *(f"{track}/{split}" for track in tracks for split in ("test", "validation"))]
+    refuse_others(last / f"{name}.parquet" for name in names)
+    refuse_others([last] if last.is_symlink() or last.is_file() else [])
+    refuse_others([] if link.is_symlink() else [link])

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from goldcall.runtime.prompts import shorten
 from goldcall.runtime.servers.pool import Servers
 from goldcall.runtime.volatile import masked
+from goldcall.schemas.errors import Barred
 from goldcall.schemas.items import Call, Fault, GoldCall, Reason, Situation
 from goldcall.schemas.servers import Result, Run, Tools
 from goldcall.stages.checks.arguments import check_schema
@@ -83,7 +84,10 @@ async def execute(calls: list[Call], situation: Situation, servers: Servers) -> 
     tools = [servers.tools[call.tool_id] for call in calls]
     if barred := [tool.name for tool in tools if not tool.runnable]:
         return Proof(calls, Fault(reason=Reason.NOT_RUNNABLE, detail=f"{barred[0]} may not run"))
-    run = await servers.run(calls, world_of(situation))
+    try:
+        run = await servers.run(calls, world_of(situation))
+    except Barred as why:
+        return Proof(calls, Fault(reason=Reason.NOT_RUNNABLE, detail=str(why)))
     proof = Proof(calls, run=run, volatile=[each.real_clock for each in run.results])
     for call, result in zip(calls, run.results, strict=True):
         if error := error_in(result, call):

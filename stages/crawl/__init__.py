@@ -3,21 +3,13 @@
 from collections import Counter
 
 from goldcall.runtime.files import suggestion, within_limits
-from goldcall.runtime.json_schema import child as child
 from goldcall.runtime.servers.clock import can_freeze
-from goldcall.runtime.servers.install import missing_programs
-from goldcall.runtime.servers.observers import FOLDER_PARAMETER as FOLDER_PARAMETER
-from goldcall.runtime.servers.observers import name_words as name_words
-from goldcall.runtime.servers.observers import observe as observe
-from goldcall.runtime.servers.observers import observers as observers
 from goldcall.runtime.servers.pool import Servers
-from goldcall.runtime.servers.runner import Runner as Runner
-from goldcall.runtime.servers.sandbox import is_sandboxed
+from goldcall.runtime.servers.programs import missing_programs
+from goldcall.runtime.servers.sandbox import is_sandboxed, is_sealed
 from goldcall.schemas.errors import InfrastructureFailure
-from goldcall.schemas.errors import InputError as InputError
-from goldcall.schemas.items import Call as Call
 from goldcall.schemas.records import Json, digest
-from goldcall.schemas.servers import CrawledServer, Reached, Server, Tool, World
+from goldcall.schemas.servers import NEEDS_PROGRAM, CrawledServer, Reached, Server, Tool, World
 from goldcall.stages.crawl.isolation import probe_isolation
 from goldcall.stages.crawl.trials import try_tools, written_trials
 
@@ -39,9 +31,8 @@ async def crawl_server(name: str, servers: Servers, world: World) -> CrawledServ
         "clock": "frozen" if can_freeze(server) else "real",
     }
     if missing := missing_programs(server):
-        detail = f"it needs {' and '.join(missing)}"
         return CrawledServer(
-            **facts, status="skipped", reached="listed", reason="needs_program", detail=detail
+            **facts, status="skipped", reached="listed", reason=NEEDS_PROGRAM, detail=missing
         )
     notes = []
     trials = written_trials(server)
@@ -73,7 +64,7 @@ async def crawl_server(name: str, servers: Servers, world: World) -> CrawledServ
     # No reason to stop: the tool may be gone, and a wrong name only lets fewer tools run.
     notes += [
         f"goldcall.{key} names {name!r}, which is not one of its tools. {suggestion(name, names)}"
-        for key in ("read_only", "writes", "allow", "trials")
+        for key in ("read_only", "writes", "allow", "contained", "trials")
         for name in (trials if key == "trials" else getattr(server.options, key))
         if name not in names
     ]
@@ -82,11 +73,19 @@ async def crawl_server(name: str, servers: Servers, world: World) -> CrawledServ
     if isolation == "leaks":
         tools = _tools(server, listed, skipped, resettable=False)
         notes.append("a test write outlived its reset, so it keeps state somewhere else")
-    if barred := [tool.name for tool in tools if not (tool.runnable or tool.name in skipped)]:
+    barred = [tool.name for tool in tools if not (tool.runnable or tool.name in skipped)]
+    outside = {each["name"] for each in listed if _may_reach_outside(server, each)}
+    if names := [name for name in barred if name in outside]:
         notes.append(
-            f"{', '.join(barred[:8])}{' and more' if len(barred) > 8 else ''} may write, so they "
-            'only distract. To let them run, give the server\'s "goldcall" key a "workspace" or a '
-            '"reset" command, or list them under "read_only" or "allow"'
+            f"the hints of {_some(names)} say that they reach outside, or contradict each other, "
+            'so they only distract. To let one run for real, list it under "allow" in the '
+            'server\'s "goldcall" key; if the workspace or reset undoes it, under "contained"'
+        )
+    if names := [name for name in barred if name not in outside]:
+        notes.append(
+            f"{_some(names)} may write, so they only distract. To let them run, give the "
+            'server\'s "goldcall" key a "workspace" or a "reset" command, or list them under '
+            '"read_only" or "allow"'
         )
     servers.register(name, tools, digest(version, seed_state, tools))
     return CrawledServer(
@@ -114,10 +113,31 @@ async def with_trials(crawled: CrawledServer, servers: Servers, world: World) ->
         tool.name for tool in crawled.tools if tool.read_only and trials[tool.name].writes
     ]:
         notes.append(f"{', '.join(wrong)} wrote, though marked as read-only")
+    if runner.barred:
+        notes.append(f'{_some(sorted(runner.barred))} may run again once listed under "writes"')
+    stopped = {"runnable": False, "repeatable": False}
+    tools = [t.model_copy(update=stopped) if t.name in runner.barred else t for t in crawled.tools]
     works = any(trial.works for trial in trials.values())
     failed = "trial_failed" if any(t.repeatable for t in crawled.tools) else "no_safe_trial"
     funnel = {"reached": "trial_works"} if works else {"reason": failed}
-    return crawled.model_copy(update={**funnel, "trials": trials, "detail": "; ".join(notes)})
+    seen = {"tools": tools, "trials": trials, "detail": "; ".join(notes)}
+    return crawled.model_copy(update=funnel | seen)
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:8]) + (" and more" if names[8:] else "")
+
+
+def _contradicts_itself(listed: Json) -> bool:
+    hints = listed.get("annotations", {})
+    return bool(hints.get("read_only_hint") and hints.get("destructive_hint"))
+
+
+def _may_reach_outside(server: Server, listed: Json) -> bool:
+    """A workspace does not take back an email. Only a sandbox, or the user's word, settles it."""
+    says_so = listed.get("annotations", {}).get("open_world_hint") or _contradicts_itself(listed)
+    vouched = (*server.options.read_only, *server.options.contained)
+    return bool(says_so) and not (is_sealed(server) or listed["name"] in vouched)
 
 
 def _tools(
@@ -132,8 +152,13 @@ def _tools(
         # Of two tools with one name, nobody knows which a call would reach.
         may_run = uses[name] == 1 and name not in skipped
         hint = each.get("annotations", {}).get("read_only_hint")
+        if _contradicts_itself(each) and not is_sealed(server):
+            hint = None
         read_only = False if name in options.writes else name in options.read_only or hint
-        repeatable = may_run and (resettable or bool(read_only))
+        if _may_reach_outside(server, each):
+            repeatable = may_run and bool(read_only) and name in options.allow
+        else:
+            repeatable = may_run and (resettable or bool(read_only))
         tools.append(
             Tool(
                 server=server.name,

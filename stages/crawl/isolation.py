@@ -18,7 +18,8 @@ MAX_TRIAL_WRITES = 4
 async def probe_isolation(runner: Runner, tools: list[Tool], world: World) -> Isolation:
     """Write a marker, reset, and look for it."""
     root, marker = runner.server.root, f"goldcall_{os.urandom(4).hex()}"
-    adding = [t for t in tools if not t.read_only and ADDING & set(name_words(t.name).split())]
+    writing = [tool for tool in tools if tool.repeatable and not tool.read_only]
+    adding = [tool for tool in writing if ADDING & set(name_words(tool.name).split())]
     writes = [sample_call(tool, marker, root) for tool in adding[:MAX_TRIAL_WRITES]]
     if not writes:
         return "untested"

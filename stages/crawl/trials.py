@@ -60,7 +60,8 @@ async def try_tools(runner: Runner, world: World) -> dict[str, Trial]:
     planned = planned_trials(runner)
     first = await run_trials(runner, {n: t for n, t in planned.items() if not t.skip}, world)
     # The same calls again, with new processes at the same places.
-    worked = {name: planned[name] for name, outcome in first.items() if not outcome.error}
+    good = [name for name in first if not (first[name].error or name in runner.barred)]
+    worked = {name: planned[name] for name in good}
     second = await run_trials(runner, worked, world, _restarts(first), watched=False)
     await runner.reset(force=True)
 
@@ -121,9 +122,11 @@ async def run_trials(
                     failures += 1
                     break
                 outcomes[name] = Outcome(result, error, fresh)
+                if tools[name].read_only and result.changed:
+                    await runner.bar(sample_call(tools[name], "trial", runner.server.root), world)
                 in_vain = error or (watched and is_write(tools[name]) and not result.changed)
                 # What an earlier trial wrote may be to blame.
-                retry = in_vain and touched
+                retry = in_vain and touched and name not in runner.barred
                 touched |= result.changed or bool(trial.after) or not watched
                 if not retry:
                     break

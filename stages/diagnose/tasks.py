@@ -114,7 +114,8 @@ def diagnose_tasks(trials: list[Trial]) -> tuple[pa.Table, pa.Table, list[str]]:
     # Runs may number their trials differently, so the nth of a task is paired with the nth.
     results = [
         {"model": model, "mount": mount, "baseline": baseline, "family": trial.task.id}
-        | {"id": f"{place} {trial.task.id}", "outcome": trial.outcome}
+        # Unlike an item's undecided answer, a trial that was not run is in no rate.
+        | {"id": f"{place} {trial.task.id}", "outcome": trial.outcome.replace("undecided", "void")}
         | {"mode": trial.trajectory.mode, "kept_out": trial.kept_out}
         for (model, mount, baseline), own in by_run.items()
         for task in _by_task(own)

@@ -37,7 +37,10 @@ def stream_dataset(path: Path) -> tuple[Dataset, Iterator[StoredItem]]:
     # One split of a release leaves its tools to the release.
     home, items = path.absolute().parent.parent, _items([path])
     is_split = path.parent.absolute().name == TRACK and (home / "manifest.json").is_file()
-    return Dataset([next(items)], tools=open_release(home).tools if is_split else {}), items
+    if not is_split:
+        return Dataset([next(items)]), items
+    release = open_release(home)
+    return Dataset([next(items)], manifest=release.manifest, tools=release.tools), items
 
 
 def _items(files: list[Path]) -> Iterator[StoredItem]:

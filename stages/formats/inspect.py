@@ -7,11 +7,12 @@ from typing import Any
 from goldcall.runtime.files import json_rows, parse_as
 from goldcall.runtime.folders import DATA
 from goldcall.runtime.json_schema import flattened
+from goldcall.runtime.outputs import write_files
 from goldcall.schemas.datasets import StoredItem
 from goldcall.schemas.records import Json, digest
 from goldcall.schemas.servers import Tool
 from goldcall.stages.checks.cases import Case, case_of
-from goldcall.stages.formats.bfcl.layout import write_rows
+from goldcall.stages.formats.bfcl.layout import json_lines
 
 TASK, ITEMS, TOOLS = "goldcall_task.py", "items.jsonl", "tools.jsonl"
 _TYPES = ("string", "integer", "number", "boolean", "array", "object", "null")
@@ -47,11 +48,13 @@ def export_inspect(cases: list[Case], out: Path) -> None:
         fields = case.item.model_dump(exclude={"tools", "mounted"}, exclude_defaults=True)
         ready = {"gold": gold, "alternatives": alternatives, "messages": case.messages}
         items.append({**fields, **ready, "offered": list(own)})
-    write_rows(out / TOOLS, ({"key": key, "tool": tool} for key, tool in tools.items()))
-    write_rows(out / ITEMS, items)
-    partial = out / f".{TASK}.partial"
-    partial.write_bytes((DATA / "inspect_task.py").read_bytes())
-    partial.replace(out / TASK)
+    write_files(
+        {
+            out / TOOLS: json_lines({"key": key, "tool": tool} for key, tool in tools.items()),
+            out / ITEMS: json_lines(items),
+            out / TASK: (DATA / "inspect_task.py").read_bytes(),
+        }
+    )
 
 
 @cache

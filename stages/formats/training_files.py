@@ -1,12 +1,13 @@
 """Write training rows so that `load_dataset` gives back each value as it was."""
 
+import io
 import json
-import os
 from decimal import Decimal
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from goldcall.runtime.outputs import write_files
 from goldcall.schemas.records import Json
 
 
@@ -59,11 +60,6 @@ def write_parquet(rows: list[Json], path: Path) -> None:
     # As structs, the arguments of all tools would share one type, padded with nulls.
     columns = {key: datasets.List(datasets.Json()) for key in rows[0] if key != "id"}
     schema = datasets.Features({"id": datasets.Value("string"), **columns}).arrow_schema
-    partial = path.with_name(f".goldcall-{os.getpid()}.partial")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        table = pa.Table.from_pylist(rows).cast(schema)
-        pq.write_table(table, partial, row_group_size=1000)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    table, file = pa.Table.from_pylist(rows).cast(schema), io.BytesIO()
+    pq.write_table(table, file, row_group_size=1000)
+    write_files({path: file.getvalue()})

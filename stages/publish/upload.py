@@ -5,14 +5,13 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from goldcall.runtime.hub import Repository
+from goldcall.runtime.hub import MANIFEST, Repository
 from goldcall.runtime.releases import TRACK, Release, version_numbers
 from goldcall.schemas.errors import GoldcallError, InputError
 from goldcall.schemas.publication import Publication, Revision
 from goldcall.stages.publish.contents import CARD, Contents, read, same_release
 
 HUBS_OWN = ".gitattributes"
-OUR_FOLDERS = (f"{TRACK}/", "servers/")
 # What the Hub's form leaves in a new repository when a licence is chosen.
 _BLANK_CARD = re.compile(r"(---\s+license:.*\s---)?\s*")
 
@@ -100,11 +99,26 @@ class Upload:
             )
         listed = head.manifest["files"] if head.manifest else {}
         spare = [file for file in others if file not in self._files]
-        delete = [file for file in spare if file in listed or file.startswith(OUR_FOLDERS)]
+        delete = [file for file in spare if file in listed]
+        ours = {*listed, MANIFEST} if head.manifest else {CARD}
+        # A stray table among the items would be read as a part of the release.
+        strays = [f for f in spare if f.startswith(f"{TRACK}/") and f.endswith(".parquet")]
+        if clashes := sorted({*strays, *self._differing(head)}.intersection(others) - ours):
+            raise InputError(
+                f"{name} holds {', '.join(clashes[:5])}, which no release put there. Move that "
+                "away on the Hub, and publish again."
+            )
+        self._keep_edited_card(head)
         self._note(private=head.private, kept=sorted(set(spare) - set(delete)))
         if (add := self._differing(head)) or delete:
             self._note(uploaded=add, deleted=delete)
         return add, delete
+
+    def _keep_edited_card(self, head: Revision) -> None:
+        if head.manifest and CARD in head.files:
+            card = self._repository.content(CARD, head.commit)
+            if hashlib.sha256(card).hexdigest() != head.manifest["files"].get(CARD):
+                self._files = self._files | {f"edited-cards/{head.commit[:12]}.md": card}
 
     def _is_blank(self, head: Revision, names: list[str]) -> bool:
         card = self._repository.text(CARD, head.commit) if names == [CARD] else None

@@ -38,4 +38,6 @@ async def changes_when_run(item: Item, servers: Servers) -> list[Fault]:
     for fault in faults:
         if is_outage(fault) or fault.reason is Reason.NOT_RUNNABLE:
             raise InfrastructureFailure(fault.detail)
+    if faults and proof.run:
+        servers.require_clock([item.server])
     return faults

@@ -9,8 +9,8 @@ from goldcall.runtime.lifeline import Lifeline
 from goldcall.runtime.registry.packages import lock_and_read
 from goldcall.runtime.secrets import Secrets
 from goldcall.runtime.servers.addresses import refusal
-from goldcall.runtime.servers.sandbox import require_sandbox
-from goldcall.schemas.errors import InfrastructureFailure
+from goldcall.runtime.servers.sandbox import missing_sandbox
+from goldcall.schemas.errors import InfrastructureFailure, InputError
 from goldcall.schemas.registry import Pin
 from goldcall.schemas.servers import CrawledServer, Server
 from goldcall.stages.registry import Chosen, skipped, with_options
@@ -28,7 +28,8 @@ async def prepare(
     chosen: list[Chosen], lifeline: Lifeline
 ) -> tuple[list[Server], list[CrawledServer]]:
     """The servers that can be started, in the order given, and a row for each of the rest."""
-    require_sandbox(each.server for each in chosen)
+    if (missing := missing_sandbox()) and any(each.server.options.sandbox for each in chosen):
+        raise InputError(f"A registry's server needs {missing}.")
     slots = asyncio.Semaphore(AT_ONCE)
 
     async def one(each: Chosen) -> Server | CrawledServer:

@@ -43,8 +43,9 @@ class Depot:
         entries = {}
         for name, settings in self.servers.items():
             (self.folder / f"{name}.json").write_text(json.dumps(settings))
-            arguments = [str(HERE / "depot_server.py"), f"{name}.json"]
+            arguments = [str(HERE / "depot_server.py"), str(self.folder / f"{name}.json")]
             entries[name] = {"command": sys.executable, "args": arguments}
+            entries[name] |= settings.get("entry", {})
         return servers_file(self.folder, **entries)
 
 

@@ -28,6 +28,12 @@ def reply(method, parameters):
         if settings.get("dies"):
             os._exit(1)
         tool = settings["tools"][parameters["name"]]
+        for path in filter(None, [settings.get("log"), tool.get("writes_to")]):
+            with open(path, "a") as file:
+                print(parameters["name"], file=file)
+        if "shows" in tool:
+            path = Path(tool["shows"] or parameters["arguments"][tool["parameter"]])
+            return {"content": [{"type": "text", "text": path.read_text()}]}
         found = tool["values"].get(parameters["arguments"].get(tool["parameter"]))
         stamp = f" ({uuid.uuid4()}, {datetime.now(UTC).isoformat()})" if tool.get("stamp") else ""
         text = f"{found}{stamp}" if found else "Error: not found"
@@ -41,7 +47,7 @@ def listed(name, tool):
         "name": name,
         "description": tool["description"],
         "inputSchema": schema | {"required": [] if tool.get("optional") else [tool["parameter"]]},
-        "annotations": {"readOnlyHint": True},
+        "annotations": tool.get("hints", {"readOnlyHint": True}),
     }
 
 

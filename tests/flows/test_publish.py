@@ -24,6 +24,7 @@ from goldcall.runtime import hub as hub_module
 from goldcall.runtime.hub import Repository, fetch_release
 from goldcall.runtime.releases import open_release
 from goldcall.schemas.errors import GoldcallError, InputError, ReleaseBlocked
+from goldcall.schemas.reviews import Decision
 
 REPO = "acme/bench"
 GATE = flow._gate
@@ -178,6 +179,40 @@ def test_stale_files_go_and_those_of_others_stay(hub, releases):
     assert goldcall.publish(releases[0], REPO).status == "unchanged"
 
 
+def test_what_others_added_or_edited_on_the_hub_is_not_lost(hub, releases):
+    goldcall.publish(releases[0], REPO)
+    repo = hub.repos[REPO]
+    repo.commit(repo.files() | {"README.md": b"my words", "servers/HOWTO.md": b"mine"})
+    repo.commit(repo.files() | {"routing/more.parquet": b"mine"})
+    with pytest.raises(InputError, match=r"routing/more\.parquet, which no release put there"):
+        goldcall.publish(releases[1], REPO)
+    repo.commit({name: data for name, data in repo.files().items() if "more" not in name})
+    goldcall.publish(releases[1], REPO)
+    assert {b"my words", b"mine"} <= set(repo.files("2.0.0").values())
+
+
+def test_each_private_part_goes_public_only_by_name(hub, tmp_path, capsys):
+    real = ITEMS[0].model_copy(update={"source": "real"})
+    said = {"verdict": "accept", "question": "q", "answer": "a", "at": "2026-03-18T10:30:00Z"}
+    review = Decision(item=real.id, reviewer="Ada", by="person", **said)
+    release = str(make_release(tmp_path, items=[real, *ITEMS[1:]], reviews=[review]))
+    command = ["publish", release, "--repo", REPO]
+    assert main([*command, "--dry-run"]) == 0
+    assert re.search(r"real requests.*\n.*: shop.*\n.*: Ada", capsys.readouterr().out)
+    parts = {"requests": "real requests", "results": "own servers", "reviewers": "reviewers' names"}
+    for part, words in parts.items():
+        assert main([*command, "--public", "--include", ",".join(parts.keys() - {part})]) == 1
+        assert words in capsys.readouterr().err and hub.writes == []
+    assert main([*command, "--public", "--include", ",".join(parts)]) == 0
+    assert not hub.repos[REPO].private
+
+
+def test_a_dry_run_checks_the_licence(tmp_path):
+    release = make_release(tmp_path, settings={"licence": "cc-by-4"})
+    with pytest.raises(ReleaseBlocked, match=r"Did you mean 'cc-by-4\.0'"):
+        goldcall.publish(release, REPO, dry_run=True)
+
+
 @pytest.mark.parametrize("name", ["thesis.csv", "README.md", "manifest.json"])
 def test_a_repository_with_other_content_is_left_alone(name, hub, first):
     hub.add_repo(REPO, {name: b"years of work"})
@@ -193,7 +228,7 @@ def test_a_repository_fresh_from_the_hubs_form_is_used(hub, first):
 
 
 def test_nothing_becomes_public_unless_asked(hub, releases, capsys):
-    assert not goldcall.publish(releases[0], REPO, public=True).private
+    assert not goldcall.publish(releases[0], REPO, public=True, include="results").private
     assert not hub.repos[REPO].private
     hub.requests.clear()
     assert main(["publish", str(releases[1]), "--repo", REPO]) == 2
@@ -358,7 +393,7 @@ def test_fetch_gives_the_highest_version_or_the_one_named(hub, releases):
 
 
 def test_fetch_needs_no_token_for_a_public_release(first, monkeypatch):
-    goldcall.publish(first, REPO, public=True)
+    goldcall.publish(first, REPO, public=True, include="results")
     monkeypatch.delenv("HF_TOKEN")
     assert open_release(fetch_release(REPO)).version == "1.0.0"
     assert fetch_release("acme/absent") is None

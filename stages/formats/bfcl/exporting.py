@@ -4,11 +4,12 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from goldcall.runtime.agent import Turn
+from goldcall.runtime.outputs import write_files
 from goldcall.schemas.records import Json
 from goldcall.stages.checks.bfcl_form import expected_calls, parameters_of, plain_schema
 from goldcall.stages.checks.bfcl_rules import grade_as_bfcl
 from goldcall.stages.checks.cases import Case
-from goldcall.stages.formats.bfcl.layout import ANSWERS, ID, KINDS, write_rows
+from goldcall.stages.formats.bfcl.layout import ANSWERS, ID, KINDS, json_lines
 
 _PYTHON_TYPES = {"object": "dict", "number": "float"}
 _LOSSES = {
@@ -39,8 +40,7 @@ def export_bfcl(cases: list[Case], out: Path) -> list[str]:
                 files[out / ANSWERS / name].append({"id": id_, "ground_truth": truth})
             for loss in lost:
                 losses[loss].append(case.item.id)
-    for path, rows in files.items():
-        write_rows(path, rows)
+    write_files({path: json_lines(rows) for path, rows in files.items()})
     notes = [
         f"{len(ids)} of {len(cases)} items (such as {ids[0]}) {_LOSSES[loss]}."
         for loss, ids in losses.items()

@@ -8,10 +8,11 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field
 
 from goldcall.runtime.files import json_rows, parse_as
+from goldcall.runtime.outputs import write_files
 from goldcall.schemas.errors import InputError
 from goldcall.schemas.records import Json, to_json
 from goldcall.stages.checks.bfcl_values import LEFT_OUT, TYPES, declared_type, mistake_in
-from goldcall.stages.formats.bfcl.layout import ANSWERS, ID, KINDS, write_rows
+from goldcall.stages.formats.bfcl.layout import ANSWERS, ID, KINDS, json_lines
 
 _JSON_TYPES = {name: name for name in TYPES} | {
     "dict": "object",
@@ -77,7 +78,7 @@ def import_bfcl(questions: Path, answers: Path | None, out: Path) -> int:
                 f"Give the file of the same name from BFCL's {ANSWERS} folder as ANSWERS."
             )
         item["gold"] = _gold(*truths[question.id], item)
-    write_rows(out, items.values())
+    write_files({out: json_lines(items.values())})
     return len(items)
 
 

@@ -1,11 +1,8 @@
 """BFCL's categories, and its files of one JSON object per line."""
 
-import os
 import re
 from collections.abc import Iterable
-from pathlib import Path
 
-from goldcall.schemas.errors import InputError
 from goldcall.schemas.records import Json, to_json
 
 ANSWERS = "possible_answer"
@@ -27,17 +24,6 @@ KINDS = {
 ID = re.compile(r"(?P<category>\w+)_(?P<number>\d{1,9})(-\d+-\d+)?")
 
 
-def write_rows(path: Path, rows: Iterable[Json]) -> None:
-    """Whole or not at all."""
-    partial = path.parent / f".goldcall-{os.getpid()}.partial"
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        # Half a surrogate pair becomes the JSON escape that it came from.
-        with partial.open("w", encoding="utf-8", errors="backslashreplace") as file:
-            file.writelines(to_json(row) + "\n" for row in rows)
-        partial.replace(path)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}. Give --out another place.") from None
-    finally:
-        if partial.exists():
-            partial.unlink()
+def json_lines(rows: Iterable[Json]) -> bytes:
+    # Half a surrogate pair becomes the JSON escape that it came from.
+    return "".join(to_json(row) + "\n" for row in rows).encode(errors="backslashreplace")

@@ -40,6 +40,9 @@ async def recheck(item: CreationItem, servers: Servers) -> Fault | None:
     if item.context != servers.runners[item.server].server.context:
         return Fault(reason=Reason.DRIFT, detail="the server's context has changed")
     if calls := list((await lapsed(item, servers)).values()):
+        if item.frozen:
+            servers.was_frozen.add(item.server)
+            servers.require_clock([item.server])
         detail = f"{len(calls)} of its tests and tasks give another result, as {calls[0]}"
         return Fault(reason=Reason.DRIFT, detail=detail)
     return None

@@ -27,6 +27,8 @@ async def recheck(task: Task, recorded: Tools, servers: Servers) -> Fault | None
     if fault := check_calls(task.calls, task, servers.tools):
         return fault
     live = await live_truth(task, servers)
+    if isinstance(live, Fault) or live.answer != task.answer:
+        servers.require_clock(task.servers)
     if isinstance(live, Fault):
         return live
     if live.answer != task.answer:

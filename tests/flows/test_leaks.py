@@ -1,0 +1,78 @@
+"""What a release holds once its config has let go of something, and what it shares."""
+
+import json
+import re
+
+import pyarrow.parquet as pq
+from doubles.depot import Steady
+
+from goldcall.runtime.releases import open_release
+from goldcall.runtime.servers.entries import read_servers
+from goldcall.runtime.servers.workspace import make_seed
+
+
+def text_of(folder):
+    paths = [path for path in folder.rglob("*") if path.is_file()]
+    tables = [str(pq.read_table(path).to_pylist()) for path in paths if path.suffix == ".parquet"]
+    return "\n".join([*tables, *(p.read_text() for p in paths if p.suffix != ".parquet")])
+
+
+def test_nothing_is_left_of_a_server_that_was_taken_out(first, rebuild, depot, tmp_path):
+    traces = r"weight_of|heavy|\bscale[/'\"]"
+    assert re.search(traces, text_of(open_release(tmp_path / "out").folder))
+    del depot.servers["scale"]
+    result = rebuild()
+    assert {change.detail for change in result.diff.retired} == {
+        "drift: its server is no longer in the config"
+    }
+    assert not re.findall(traces, text_of(result.release))
+
+
+class Placer(Steady):
+    def __call__(self, body):
+        system, user = (message["content"] for message in body["messages"][:2])
+        if not system.startswith("You sort"):
+            return super().__call__(body)
+        request = json.loads(re.search(r"^Request: (.*)", user, re.MULTILINE)[1])
+        needs = "nothing" if "thanks" in request else "calls"
+        place = {"tools": ["till/price_of"], "goal": request, "missing": "", "language": "en"}
+        return {"reason": "scripted", "needs": needs, **place}
+
+
+def test_a_line_that_leaves_the_requests_file_leaves_later_releases(build, depot, tmp_path):
+    def rebuilt(*lines):
+        (file := tmp_path / "asked.txt").write_text("\n".join(lines))
+        return build(Placer(), servers=depot.save(), requests=file)
+
+    kept, item, reject = (
+        "How much is the Whisk?",
+        "How much is the Ladle?",
+        "thanks, divorce",
+    )
+    assert all(line in text_of(rebuilt(kept, item, reject).release) for line in (item, reject))
+    patched = rebuilt(kept, item)
+    assert patched.release.name == "1.0.1" and "divorce" not in text_of(patched.release)
+    assert "Ladle" not in text_of(rebuilt(kept).release)
+    assert item in [each.request for each in rebuilt(kept, item).items]
+
+
+def test_a_shared_seed_leaves_credential_files_out(build, depot, endpoint, tmp_path):
+    seed = tmp_path / "seed"
+    for name in (".env", "deploy/id_rsa", "tls.key", ".aws/config", "credentials.json", ".store/a"):
+        (seed / name).parent.mkdir(parents=True, exist_ok=True)
+        (seed / name).write_text("kept" if "store" in name else "DOOR=violet")
+    (seed / "empty").mkdir()
+    options = {"workspace": "seed", "share_workspace": True}
+    depot.servers = {"till": depot.servers["till"] | {"entry": {"cwd": "${workspace}"}}}
+    depot.servers["till"]["entry"]["goldcall"] = options
+    release = build(Steady(), servers=depot.save()).release
+    assert "violet" not in text_of(release)
+    assert not re.search(r"\.env|id_rsa|\.store", json.dumps(endpoint.requests))
+
+    bundled = json.loads((release / "servers" / "mcp.json").read_text())["mcpServers"]["till"]
+    entry = {"command": "till", "cwd": "${workspace}", "goldcall": bundled["goldcall"]}
+    entry["goldcall"]["workspace"] = str(release / "servers" / bundled["goldcall"]["workspace"])
+    (tmp_path / "theirs.json").write_text(json.dumps({"mcpServers": {"till": entry}}))
+    make_seed(*read_servers(tmp_path / "theirs.json"), copy := tmp_path / "copy")
+    names = sorted(path.relative_to(copy).as_posix() for path in copy.rglob("*"))
+    assert names == [".store", ".store/a", "deploy", "empty"]
