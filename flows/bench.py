@@ -111,6 +111,8 @@ async def open_bench(
     config: Config,
     results: ResultFolder | None,
     say: Say,
+    *,
+    wide: bool = False,
 ) -> AsyncIterator[Bench]:
     """`config` gives the limits and prices."""
     if len(judge_names) > 2:
@@ -122,7 +124,7 @@ async def open_bench(
         named = servers_named(dataset.items)
         # An item that lists no tools of its own is offered those of every server.
         needs_all = "" in named or not all(item.mounted or item.tools for item in dataset.items)
-        entries = read_servers(servers_file, None if needs_all else named)
+        entries = read_servers(servers_file, None if needs_all or wide else named)
     notes = [
         f"{name} is not as the release's manifest records it." for name in dataset.broken_files
     ]

@@ -50,8 +50,8 @@ async def run_eval(path: Path, plan: Plan, config: Config, out: Path, say: Say) 
     entrants = plan.creation.entrants(chosen.creation, plan.models) if chosen.creation else []
     originals = real_servers(entrants, plan.servers)
     distractors = read_tool_lists(plan.distractors) if plan.distractors else []
-    needed, spare = task_servers(chosen, plan.servers)
-    entries = needed if set(plan.mounts) <= {"oracle", "standard"} else [*needed, *spare]
+    is_wide = not set(plan.mounts) <= {"oracle", "standard"}
+    entries = task_servers(chosen, plan.servers, None if is_wide else set())
     tracks = {"routing": chosen.routing, "tasks": bool(chosen.tasks), "creation": bool(entrants)}
     results = open_results(folder, (path.resolve(), plan), **tracks)
     in_hand = asyncio.Semaphore(2 * config.limits.concurrency)
@@ -60,7 +60,9 @@ async def run_eval(path: Path, plan: Plan, config: Config, out: Path, say: Say) 
         enter = stack.enter_async_context
         if chosen.routing:
             bench = await enter(
-                open_bench(path, plan.servers, names, plan.judges, config, results, say)
+                open_bench(
+                    path, plan.servers, names, plan.judges, config, results, say, wide=is_wide
+                )
             )
             bench.notes += chosen.hints
             cases = _offerable(list(bench.cases), path)

@@ -57,9 +57,12 @@ async def score_trajectories(
     left_out = {model: _left_out(lines, tasks) for model, lines in written.items()}
     wanted = ids.union(*left_out.values())
     chosen = replace(chosen, tasks=[task for task in chosen.tasks if task.id in wanted])
-    needed, spare = task_servers(chosen, servers_file)
     called = {act.server for _, each in saved for act in each.acts}
-    entries = [*needed, *(entry for entry in spare if written or entry.name in called)]
+    own = {tool.rpartition("/")[2] for task in chosen.tasks for tool in task.mounted}
+    calls = [c for lines in written.values() for _, e in lines for m in e.moves for c in m.calls]
+    called |= {call.server for call in calls}
+    strays = any(not call.server and call.tool not in own for call in calls)
+    entries = task_servers(chosen, servers_file, None if strays else called)
     async with open_task_bench(
         chosen, entries, config.limits, results, say, resumes=False
     ) as bench:

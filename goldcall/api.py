@@ -173,10 +173,10 @@ def review(
 ) -> ReviewSummary:
     """Write a sheet, take one in, or put each item to `ask`. With none, say where review stands."""
     from goldcall.flows.review import run_review
-    from goldcall.runtime.folder_settings import Settings
+    from goldcall.runtime.config_file import read_config
 
     return run_review(
-        Settings(_path(config), settings).recalled().config,
+        read_config(_path(config), settings),
         reviewer,
         by,
         ids=_several(ids),

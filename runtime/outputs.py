@@ -14,7 +14,7 @@ from goldcall.runtime.files import sha256_of
 from goldcall.schemas.errors import InputError
 from goldcall.schemas.records import pretty_json
 
-RECEIPT = ".goldcall-written.json"
+RECEIPT = ".goldcall-written"
 """The checksums of exported files, whose formats have no room for a mark of ours."""
 _PAGE_MARK = b'<nav aria-label="Sections">\n  <div>\n    <b>goldcall</b>'
 

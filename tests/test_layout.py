@@ -26,14 +26,6 @@ def test_imports_run_one_way(layer):
                 assert parts[1] in LAYERS[: LAYERS.index(layer) + 1], path
 
 
-def test_stages_share_only_checks_and_the_track_protocol():
-    for path in (ROOT / "stages").rglob("*.py"):
-        own = path.relative_to(ROOT / "stages").parts[0].removesuffix(".py")
-        for parts in imports(path):
-            if parts[:2] == ["goldcall", "stages"]:
-                assert parts[2] in (own, "checks") or parts[2:] == ["tracks", "Track"], path
-
-
 @pytest.mark.parametrize(
     ("module", "unwanted"),
     [

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from doubles.script import Script
+from doubles.setups import TIME_SERVER, servers_file
 from uv import find_uv_bin
 
 ROOT = Path(__file__).parent.parent
@@ -59,10 +60,7 @@ def test_it_builds_verifies_and_evaluates(wheel, tmp_path, endpoint, prefect_url
     where = "import goldcall; print(goldcall.__file__)"
     assert run(home / "bin" / "python", "-c", where, cwd=tmp_path).startswith(str(site))
     time = site / "goldcall" / "data" / "catalogues" / "default" / "time"
-    entry = (
-        f'{{"command": "${{install}}/bin/mcp-server-time", "goldcall": {{"install": "{time}"}}}}'
-    )
-    (tmp_path / "mcp.json").write_text(f'{{"mcpServers": {{"time": {entry}}}}}')
+    servers_file(tmp_path, time=TIME_SERVER | {"goldcall": {"install": str(time)}})
     (tmp_path / "goldcall.yaml").write_text("kinds: {single: 1}\ndifficulty: {easy: 1}")
     endpoint.answer = Script()
     goldcall("build", "--servers", "mcp.json", "--model", "openai/scripted", "--items", "1")

@@ -31,7 +31,7 @@ def _files(track: str, counts: Json) -> list[Json]:
     return [{"split": split, "path": f"{track}/{split}.parquet"} for split in counts["splits"]]
 
 
-def write_card(manifest: Json, track: str, tables_digest: str) -> str:
+def write_card(manifest: Json, track: str, tables_digest: str = "") -> str:
     counts = manifest["counts"]
     # `datasets` refuses a config with no rows.
     sides = (*SIDE_TABLES, *TASK_SIDE_TABLES, *CREATION_SIDE_TABLES)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from goldcall.runtime.files import MAX_DATA_BYTES, read_lines
+from goldcall.runtime.outputs import refuse_release
 from goldcall.runtime.prompts import shorten
 from goldcall.runtime.sheets import csv_lines
 from goldcall.schemas.errors import InputError
@@ -57,6 +58,7 @@ def write_sheet(path: Path, exhibits: list[Exhibit], tools: Tools) -> None:
         + [_cell(each.evidence[name]) for name in shown]
         for each in exhibits
     )
+    refuse_release(path)
     try:
         # Without the BOM, Excel takes the text for a legacy encoding.
         with path.open("x", encoding="utf-8-sig", errors="replace", newline="") as file:

@@ -53,7 +53,7 @@ def test_json_has_a_line_per_attempt(run):
     waiting = attempt("c", "L3", outcome="unanswered", detail="it waits for a batch")
     status, out = run([attempt("a", agent=""), attempt("b", "L2"), waiting], "--json")
     whole, fallen, undecided = map(json.loads, out.splitlines())
-    assert status == 0 and (whole["id"], whole["verdict"], whole["errors"]) == (
+    assert status == 1 and (whole["id"], whole["verdict"], whole["errors"]) == (
         "make-a",
         "pass",
         [],

@@ -16,9 +16,9 @@ from doubles.larder import (
     on_call,
 )
 
+import goldcall
 from goldcall.runtime.consent import CONSENT_VARIABLE
 from goldcall.runtime.servers.made import CAPS
-from goldcall.schemas.errors import InputError
 
 # ruff: noqa: F811
 
@@ -103,8 +103,10 @@ def test_made_code_reaches_nothing_but_its_workspace(probe):
 
 @pytest.mark.usefixtures("without_sandbox")
 def test_with_no_sandbox_it_takes_consent_and_the_result_is_marked(probe, endpoint, monkeypatch):
-    with pytest.raises(InputError, match=r"must run in a sandbox.*--allow-unsandboxed"):
+    with pytest.raises(IndexError):
         probe()
+    (attempt,) = goldcall.sql("FROM attempts", on="out/eval").itertuples()
+    assert attempt.outcome == "unanswered" and "--allow-unsandboxed" in attempt.detail
     assert not endpoint.requests
     monkeypatch.setenv(CONSENT_VARIABLE, "1")
     evaluation, found = probe()

@@ -234,7 +234,12 @@ def test_nothing_becomes_public_unless_asked(hub, releases, capsys):
     assert main(["publish", str(releases[1]), "--repo", REPO]) == 2
     assert "Add --public" in capsys.readouterr().err and hub.writes == []
     hub.add_repo("acme/closed")
-    assert main(["publish", str(releases[1]), "--repo", "acme/closed", "--public"]) == 0
+    assert (
+        main(
+            ["publish", str(releases[1]), "--repo", "acme/closed", "--public", "--include=results"]
+        )
+        == 0
+    )
     assert "stays so" in capsys.readouterr().out and hub.repos["acme/closed"].private
 
 

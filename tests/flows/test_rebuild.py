@@ -115,7 +115,7 @@ def test_a_server_that_is_no_longer_listed_takes_its_items_along(first, rebuild,
     del depot.servers["scale"]
     result = rebuild(items=4)
     assert ids(result.diff.retired) == on("scale", first)
-    assert result.diff.retired[0].detail == "drift: server 'scale' is no longer listed"
+    assert result.diff.retired[0].detail == "drift: its server is no longer in the config"
 
 
 def test_only_a_new_tool_is_written_for(first, rebuild, depot, endpoint):

@@ -124,9 +124,10 @@ def test_a_transport_is_read_in_any_spelling(entry, transport):
     assert one(entry).entry.type == one(entry).transport == transport
 
 
-def test_a_clients_own_sandbox_and_oauth_are_not_ours():
+def test_a_clients_own_sandbox_is_honoured_and_its_oauth_is_not_ours():
     theirs = {"sandboxEnabled": True, "sandbox": {"network": {}}, "oauth": {"clientId": "x"}}
-    assert one(RUN | theirs).entry == one(RUN).entry
+    options = one(RUN | theirs).options
+    assert options.sandbox and not (options.sandbox.network or options.oauth)
 
 
 def test_values_that_are_no_strings_reach_the_server_as_written():

@@ -88,7 +88,8 @@ def liar(folder, *, seeded):
 
 @pytest.mark.parametrize("seeded", [True, False])
 def test_a_read_that_a_crawl_sees_write_is_not_called_again(tmp_path, seeded):
-    _, tools = crawl(liar(tmp_path, seeded=seeded))
+    server, tools = crawl(liar(tmp_path, seeded=seeded))
+    assert "price_of wrote, though marked as read-only" in server.detail
     assert called(tmp_path).count("price_of") == 1
     assert (tools["price_of"].runnable, tools["list_notes"].runnable) == (False, True)
 

@@ -19,6 +19,7 @@ from goldcall.runtime.servers import runner, workspace
 from goldcall.runtime.servers.entries import CATALOGUE_NOW, read_servers
 from goldcall.runtime.servers.pool import Servers, open_servers
 from goldcall.schemas.config import Limits
+from goldcall.schemas.errors import Barred
 from goldcall.schemas.servers import World
 from goldcall.stages.crawl import crawl_server
 
@@ -154,7 +155,8 @@ async def test_a_reader_is_kept_until_a_read_writes(opened, monkeypatch):
         with monkeypatch.context() as patch:
             patch.setattr(workspace, "state_of", None)
             assert await said(servers, "a/read", path="other") == "FileNotFoundError"
-        await said(servers, "a/write", path="note")
+        with pytest.raises(Barred):
+            await said(servers, "a/write", path="note")
         assert await said(servers, "a/read", path="note") == "FileNotFoundError"
 
 

@@ -74,7 +74,7 @@ def test_with_no_sandbox_nothing_starts_without_the_flag(tmp_path, without_sandb
         "--out",
         str(tmp_path),
     ]
-    assert main(command) == 2
+    assert main(command) == 1
     refusal = capsys.readouterr().err
     assert "No permissions" in refusal and "--allow-unsandboxed" in refusal
     assert not started.exists()

@@ -249,7 +249,7 @@ def test_the_tables_are_versioned_and_open_as_views(tmp_path, monkeypatch):
 
 def test_the_terminal_shows_the_scores():
     lines = [" ".join(line.split()) for line in printed(ANSWERS).splitlines()]
-    assert lines[1] == "small 25.0% 7.1 to 59.1 37.5% 8 1 1 1"
+    assert lines[1] == "small 25.0% (incomplete) 7.1 to 59.1 37.5% 8 1 1 1"
     assert {"over-recall 33.3% 3", "temporal 12.5% 8", "no_tool 33.3% 3"} <= set(lines)
     assert "small 200 unknown 0.5000 unknown" in lines
     assert printed([]) == "Nothing was scored.\n"

@@ -67,6 +67,7 @@ def said(messages):
 
 def test_training_data_leaves_out_the_test_split_and_says_so(release, tmp_path, capsys):
     export.add_arguments(parser := argparse.ArgumentParser())
+    parser.set_defaults(config=None)
     given = parser.parse_args([str(release), "--to", "sft", "--out", str(tmp_path / "a.jsonl")])
     assert export.run(given) == 0
     assert json.loads((tmp_path / "a.jsonl").read_text())["id"] == "kettle"
@@ -121,10 +122,10 @@ def test_an_export_never_writes_into_a_release_or_over_its_input(release, tmp_pa
     source = write(tmp_path / "items.jsonl", plain("a", {}, {}))
     (tmp_path / "link").symlink_to(release)
     for dataset, to, out, message in [
-        (source, "bfcl", tmp_path / "link" / "new", "inside a release"),
+        (source, "bfcl", tmp_path / "link" / "new", "in a release"),
         (source, "sft", source, "overwrite the dataset"),
         (source, "inspect", tmp_path, "overwrite the dataset"),
-        (release, "inspect", tmp_path, "no earlier export"),
+        (release, "inspect", tmp_path, "did not write"),
         (release, "inspect", source, "needs a folder"),
         (source, "preference", tmp_path / "new", "only a release"),
         (source, "stf", tmp_path / "new", "Did you mean 'sft'"),

@@ -28,7 +28,7 @@ async def test_writing_and_repeating_are_measured_not_believed(tmp_path):
         "connect": {"skip": "it needs the network"},
     }
     (tmp_path / "trials.yaml").write_text(yaml.dump({"format_version": 1, "tools": trials}))
-    entry = nosy(workspace="seed", trials="trials.yaml", read_only=["write"])
+    entry = nosy(workspace="seed", trials="trials.yaml")
     servers, tools = await funnel(servers_file(tmp_path, s=entry))
     seen = {t["name"]: (t["trial_works"], t["writes"], t["repeats"]) for t in tools.values()}
     assert seen["write"] == (True, True, True)
@@ -37,7 +37,6 @@ async def test_writing_and_repeating_are_measured_not_believed(tmp_path):
     assert seen["allocate"] == seen["connect"] == seen["spin"] == (False, None, None)
     assert tools["s/connect"]["trial_detail"] == "not tried: it needs the network"
     assert servers["s"]["tools_called"] == 3
-    assert "write wrote, though marked as read-only" in servers["s"]["detail"]
 
 
 async def test_each_drop_has_its_place_and_reason_and_no_lasting_write_is_tried(tmp_path):
