@@ -1,6 +1,6 @@
 """A goldcall dataset as an Inspect task. It needs goldcall installed beside inspect-ai.
 
-inspect eval goldcall_task.py --model openai/gpt-5 [-T split=test]
+inspect eval goldcall_task.py --model openai/gpt-6.1-sol [-T split=test]
 """
 
 from pathlib import Path

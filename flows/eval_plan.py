@@ -38,7 +38,9 @@ class Plan:
             )
         needs_model = chosen.routing or tasks or not self.creation.candidates
         if (needs_model and not self.models) or not mounts:
-            raise InputError("Name a model and a way of mounting, such as --model openai/gpt-5.")
+            raise InputError(
+                "Name a model and a way of mounting, such as --model openai/gpt-6.1-sol."
+            )
         if not 1 <= self.trials <= MAX_TRIALS:
             raise InputError(f"--trials {self.trials}: give a number from 1 to {MAX_TRIALS}.")
         if not tasks and (self.trials > 1 or self.user):

@@ -247,7 +247,7 @@ def evaluate(
     """Run models on a dataset: its routing items, or each `track` that is named.
 
     On the `creation` track, a `candidate` is a ready server that stands in for a model.
-    Of the `config` file, only `out`, `limits`, `rates`, `prices` and `families_apart` apply.
+    The `config` file gives only `out`, `setups`, `limits`, `rates`, `prices` and `families_apart`.
     """
     from goldcall.runtime.config_file import read_config
 

@@ -127,7 +127,9 @@ def _parser() -> argparse.ArgumentParser:
     build.add_argument(
         "--requests", metavar="FILE", help="real ones to label first: text, CSV, JSONL or Parquet"
     )
-    build.add_argument("--model", help="such as openai/gpt-5 (default: a small embedded model)")
+    build.add_argument(
+        "--model", help="such as openai/gpt-6.1-sol (default: a small embedded model)"
+    )
     build.add_argument("--items", type=int, metavar="N", help="how many to aim for (default: 16)")
     build.add_argument("--seed", type=int, metavar="N", help="another seed gives other items")
     build.add_argument("--out", metavar="DIR", help="for the ledger and releases (default: out)")

@@ -36,7 +36,9 @@ def _add_shared(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="settles what code cannot; give a second to see whether the ranking holds",
     )
-    add_config(parser, "for its limits, rates and prices (default: goldcall.yaml, if there)")
+    add_config(
+        parser, "for its set-ups, limits, rates and prices (default: goldcall.yaml, if there)"
+    )
     parser.add_argument(
         "--json", action="store_true", help="print one JSON line per item, trial or attempt"
     )
@@ -91,7 +93,7 @@ def _listed(values: list[str]) -> list[str]:
 def add_eval_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("dataset", help="a release, `reference`, a Hub id, Parquet or JSONL")
     parser.add_argument(
-        "--model", action="append", default=[], help="such as openai/gpt-5; repeat to compare"
+        "--model", action="append", default=[], help="such as openai/gpt-6.1-sol; repeat to compare"
     )
     parser.add_argument(
         "--track",

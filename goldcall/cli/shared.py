@@ -15,7 +15,7 @@ def add_config(parser: argparse.ArgumentParser, purpose: str) -> None:
 
 
 def add_batch(parser: argparse.ArgumentParser) -> None:
-    summary = "write model calls as OpenAI Batch files, and go on once their results are there"
+    summary = "write model calls as batch files, and go on once their results are there"
     parser.add_argument("--batch", action="store_true", default=None, help=summary)
 
 

@@ -132,7 +132,7 @@ def test_a_dry_run_prices_the_build_and_calls_no_model(tmp_path, endpoint, capsy
     path = servers_file(tmp_path, time=TIME_SERVER)
     totals = []
     for items in ("10", "1000"):
-        flags = ["--servers", str(path), "--model", "openai/gpt-4o", "--items", items]
+        flags = ["--servers", str(path), "--model", "openai/gpt-6.1-sol", "--items", items]
         assert main(["build", "--dry-run", *flags]) == 0
         totals.append(float(re.search(r"total .*\$([\d.]+)", capsys.readouterr().out)[1]))
     assert 0 < totals[0] * 50 < totals[1]
