@@ -7,10 +7,11 @@ from pathlib import Path
 
 import yaml
 from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
 
-from goldcall.runtime.files import parse_as, read_yaml
+from goldcall.runtime.files import parse_as, read_text, read_yaml
 from goldcall.runtime.outputs import refuse_release
-from goldcall.schemas.config import Config
+from goldcall.schemas.config import Config, Setup
 from goldcall.schemas.errors import InputError
 from goldcall.schemas.records import Json
 
@@ -29,7 +30,7 @@ def written_in(path: Path | None, *, nulls: bool = False) -> Json:
 def read_config(path: Path | None, overrides: Json) -> Config:
     written = written_in(path)
     if path:
-        parse_as(Config, written, path)
+        written["setups"] = _with_systems(parse_as(Config, written, path), path.parent)
         for key in PATH_KEYS:
             if key in written:
                 if "\0" in written[key]:
@@ -37,9 +38,23 @@ def read_config(path: Path | None, overrides: Json) -> Config:
                 # Path's own method raises for a `~name` that is no user's.
                 written[key] = path.parent / os.path.expanduser(written[key])
     for key, value in overrides.items():
-        is_section = key in ("limits", "models", "registry", "tracks") and isinstance(value, dict)
-        written[key] = {**written.get(key, {}), **value} if is_section else value
-    return parse_as(Config, written, "options")
+        is_section = key in ("limits", "models", "registry", "setups", "tracks")
+        merges = is_section and isinstance(value, dict)
+        written[key] = {**written.get(key, {}), **value} if merges else value
+    config = parse_as(Config, written, "options")
+    return config.model_copy(update={"setups": _with_systems(config, Path())})
+
+
+def _with_systems(config: Config, folder: Path) -> dict[str, Setup]:
+    """With each file's text in place of its path, which workers and releases have no use for."""
+    setups = dict(config.setups)
+    for name, setup in config.setups.items():
+        if "\0" in str(setup.system_file):
+            raise InputError(f"setups.{name}.system_file: a path cannot hold a NUL. Take it out.")
+        if setup.system_file:
+            text = read_text(folder / os.path.expanduser(setup.system_file)).strip()
+            setups[name] = setup.model_copy(update={"system": text, "system_file": None})
+    return setups
 
 
 def out_of(config: Path | None) -> Path:
@@ -47,7 +62,7 @@ def out_of(config: Path | None) -> Path:
 
 
 def _lines(section: BaseModel, indent: str) -> Iterator[str]:
-    values = section.model_dump(mode="json")
+    values = to_jsonable_python(dict(section))
     for name, field in type(section).model_fields.items():
         comment = f"{indent}# "
         yield from textwrap.wrap(
