@@ -79,7 +79,7 @@ def lost_on_the_wire(tool: Tool, sent: Json) -> Iterator[str]:
 
 async def send_all(tools: list[Tool], maker: str, endpoint) -> tuple[list[Json], list[str]]:
     """The tools as they reached the endpoint, and what was refused or lost."""
-    models, sent, faults = HostedModels(60), [], []
+    models, sent, faults = HostedModels(Config()), [], []
     functions = Mount(tools).functions
     for start in range(0, len(tools), TOOLS_A_REQUEST):
         question = Question(
@@ -127,7 +127,7 @@ async def main(path: Path) -> int:
             if maker == "gemini" and (refused := refused_by_google(sent)) is not None:
                 print(f"google-genai's types: {len(refused)} refusals")
                 losses += refused
-    await HostedModels(0).close()
+    await HostedModels(Config()).close()
     print(*losses, f"{time.process_time() - start:.0f} s of CPU", sep="\n")
     return int(bool(losses))
 

@@ -30,6 +30,43 @@ def compact(value):
     return json.dumps(value, ensure_ascii=False)
 
 
+def body_of(row):
+    """In OpenAI's chat form, whichever of that and Anthropic's the line has."""
+    if "body" in row:
+        return row["body"]
+    params, messages = row["params"], []
+    for message in [{"role": "system", "content": params.get("system", [])}, *params["messages"]]:
+        blocks = message["content"]
+        messages += [
+            {"role": "tool", "content": b["content"]} for b in blocks if "tool_use_id" in b
+        ]
+        uses = [
+            {"name": b["name"], "arguments": compact(b["input"])} for b in blocks if "input" in b
+        ]
+        text = "\n".join(block["text"] for block in blocks if "text" in block)
+        if text or uses:
+            calls = [{"function": use} for use in uses]
+            messages.append({"role": message["role"], "content": text, "tool_calls": calls})
+    tools = [
+        {
+            "name": t["name"],
+            "description": t.get("description", ""),
+            "parameters": t["input_schema"],
+        }
+        for t in params.get("tools", [])
+    ]
+    shape = params.get("output_config", {}).get("format")
+    # For a model that it does not know, LiteLLM asks for a shape as the call of a tool.
+    if tools and tools[0]["name"] == "json_tool_call":
+        shape, tools = {"schema": tools[0]["parameters"]}, []
+    return {
+        "model": params["model"],
+        "messages": messages,
+        "tools": [{"function": tool} for tool in tools],
+        "response_format": shape and {"json_schema": shape},
+    }
+
+
 def parts_of(body):
     parts = []
     if tools := body.get("tools"):
@@ -43,7 +80,7 @@ def parts_of(body):
 
 
 def show(requests, sheet):
-    prompts = [parts_of(row["body"]) for row in rows_of(requests)]
+    prompts = [parts_of(body_of(row)) for row in rows_of(requests)]
     texts = Counter(text for parts in prompts for _, text in parts)
     lines = Counter(line for text in texts for line in text.split("\n"))
     names, out = {}, [HOW.format(count=len(prompts))]
@@ -87,7 +124,7 @@ def pack(requests, answers, results):
     with Path(results).open("w", encoding="utf-8") as file:
         for number, row in enumerate(rows, 1):
             choice = {"message": message_of(given[number]), "finish_reason": "stop"}
-            body = {"model": row["body"]["model"], "choices": [choice]}
+            body = {"model": body_of(row)["model"], "choices": [choice]}
             response = {"status_code": 200, "body": body}
             print(compact({"custom_id": row["custom_id"], "response": response}), file=file)
     print(f"{len(rows)} answers packed")

@@ -72,16 +72,20 @@ def _exchange(reply: Reply, answers: list[str], turn: int) -> list[Json]:
             {"role": "user", "content": "\n".join(answers)},
         ]
     # Our own ids: a provider's are random, and would change the ledger key of the next turn.
-    ids = [f"call{turn:02}{index:03}" for index in range(len(reply.calls))]
-    calls = [
-        {"id": id_, "type": "function", "function": raw.model_dump()}
-        for id_, raw in zip(ids, reply.calls, strict=True)
+    calls: list[Json] = [
+        {"id": f"call{turn:02}{index:03}", "type": "function", "function": raw.model_dump()}
+        for index, raw in enumerate(reply.calls)
     ]
-    padded = [*answers, *["Not run."] * len(ids)]
+    message: Json = {"role": "assistant", "content": reply.text or None, "tool_calls": calls}
+    if reply.reasoning:
+        message |= reply.reasoning.message
+        for call, signed in zip(calls, reply.reasoning.calls, strict=True):
+            call |= signed
+    padded = [*answers, *["Not run."] * len(calls)]
     return [
-        {"role": "assistant", "content": reply.text or None, "tool_calls": calls},
+        message,
         *(
-            {"role": "tool", "tool_call_id": id_, "content": answer}
-            for id_, answer in zip(ids, padded, strict=False)
+            {"role": "tool", "tool_call_id": call["id"], "content": answer}
+            for call, answer in zip(calls, padded, strict=False)
         ),
     ]

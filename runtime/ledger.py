@@ -1,6 +1,7 @@
 """One SQLite file with every model call and execution, each under a hash of what affects it."""
 
 import asyncio
+import json
 import shlex
 import sqlite3
 import time
@@ -107,6 +108,30 @@ class Ledger:
             "INSERT OR REPLACE INTO calls VALUES (?, ?, ?, ?, ?)",
             (key, kind, self.build, to_json(question), answer),
         )
+
+    def has_asked(self, model: str) -> bool:
+        return self._calls_to(model).fetchone() is not None
+
+    def _calls_to(self, model: str) -> sqlite3.Cursor:
+        return self._database.execute(
+            "SELECT key, question FROM calls "
+            "WHERE kind = 'model' AND json_extract(question, '$.model') = ?",
+            (model,),
+        )
+
+    def assume_endpoint(self, model: str, fingerprint: str) -> None:
+        """Older ledgers have no endpoints. A model's rows get the one that it is next used at."""
+        with self._database:
+            self._database.execute("BEGIN")
+            is_first = self._database.execute(
+                "INSERT OR IGNORE INTO settings VALUES (?, 'known')", (f"endpoint of {model}",)
+            ).rowcount
+            for key, text in self._calls_to(model).fetchall() if is_first and fingerprint else ():
+                question = {"setup": fingerprint} | json.loads(text)
+                self._database.execute(
+                    "UPDATE OR IGNORE calls SET key = ?, question = ? WHERE key = ?",
+                    (digest(FORMAT_VERSION, "model", question), to_json(question), key),
+                )
 
     def parked(self, kind: str) -> list[str]:
         """The questions that have no answer, as JSON."""

@@ -1,18 +1,35 @@
 """The keys of `goldcall.yaml`, each described once."""
 
+from collections.abc import Container
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 from babel.core import Locale, UnknownLocaleError, get_locale_identifier, parse_locale
-from pydantic import AfterValidator, Field, NonNegativeFloat, field_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    JsonValue,
+    NonNegativeFloat,
+    field_validator,
+    model_validator,
+)
 
 from goldcall.schemas.items import Difficulty, Kind
 from goldcall.schemas.records import Record
 
 EMBEDDED_PANEL = ["embedded/smollm2-135m", "embedded/smollm2-360m", "embedded/smollm2-1.7b"]
 EMBEDDED_DEFAULT = EMBEDDED_PANEL[-1]
+OUTPUT_CAPS = ("max_tokens", "max_completion_tokens")
+# These would change what is asked, or who is asked and paid, behind goldcall's back.
+_NO_PARAMS = (
+    *("model", "api_base", "base_url", "custom_llm_provider", "fallbacks", "model_list"),
+    *("messages", "tools", "response_format", "stream", "n", "num_retries", "max_retries"),
+    *("max_output_tokens", "num_predict"),
+)
 
 
 def _known_timezone(name: str) -> str:
@@ -62,9 +79,64 @@ class Tracks(Record):
     )
 
 
+class Setup(Record):
+    model: str = Field(min_length=1, description="Its LiteLLM name.")
+    api_base: str | None = Field(default=None, description="Its endpoint.")
+    api_key_env: str | None = Field(default=None, description="The variable that holds its key.")
+    system: str | None = Field(default=None, description="Replaces our instructions under test.")
+    system_file: Path | None = Field(default=None, description="Or else a file with that text.")
+    params: dict[str, JsonValue] = Field(default={}, description="Handed to LiteLLM.")
+
+    @field_validator("api_base")
+    @classmethod
+    def _is_url(cls, url: str | None) -> str | None:
+        with suppress(ValueError):
+            parts = urlsplit(url or "")
+            if url is None or (
+                parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+            ):
+                return url
+        raise ValueError("this is no URL; write it like http://localhost:8000/v1")
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _is_variable(cls, name: str | None) -> str | None:
+        if name is not None and not name.isidentifier():
+            raise ValueError("give the name of a variable, such as PROD_KEY, and not the key")
+        return name
+
+    @field_validator("params")
+    @classmethod
+    def _only_tunes(cls, params: dict[str, JsonValue]) -> dict[str, JsonValue]:
+        if taken := [name for name in _NO_PARAMS if name in params]:
+            raise ValueError(f"goldcall sets {taken[0]} itself; take it out")
+        for name in (name for name in OUTPUT_CAPS if name in params):
+            if type(cap := params[name]) is not int or cap < 1:
+                raise ValueError(f"{name} must be a whole number above 0")
+        if not isinstance(params.get("extra_body", {}), dict):
+            raise ValueError("extra_body must hold keys with values")
+        return params
+
+    @model_validator(mode="after")
+    def _agrees(self) -> Self:
+        if self.system is not None and self.system_file:
+            raise ValueError("both system and system_file are given; keep one of them")
+        if self.model.startswith("embedded/") and (self.api_base or self.api_key_env):
+            raise ValueError("an embedded model has no api_base or api_key_env; take it out")
+        return self
+
+    @property
+    def max_tokens(self) -> int | None:
+        caps = (self.params.get(name) for name in OUTPUT_CAPS)
+        return next((cap for cap in caps if isinstance(cap, int)), None)
+
+
 class Price(Record):
     input: NonNegativeFloat
     output: NonNegativeFloat
+
+    def usd(self, input_tokens: float, output_tokens: float) -> float:
+        return (input_tokens * self.input + output_tokens * self.output) / 1e6
 
 
 class Rate(Record):
@@ -137,10 +209,18 @@ class Config(Record):
     tracks: Tracks = Field(default=Tracks(), description="How many tasks to aim for beside them.")
     model: str | None = Field(
         default=None,
-        description="LiteLLM name for each role that `models` leaves out, such as openai/gpt-5. "
-        "Left out, the embedded model is used.",
+        description="LiteLLM name for each role that `models` leaves out, such as "
+        "openai/gpt-6.1-sol. Left out, the embedded model is used.",
     )
     models: Roles = Field(default=Roles(), description="A model per role.")
+    # They can hold credentials, so a manifest gets only an outline of them.
+    setups: dict[str, Setup] = Field(
+        default={},
+        exclude=True,
+        description="Names that stand wherever a model's can, as {NAME: {model: MODEL, api_base: "
+        "URL, api_key_env: VARIABLE, system: TEXT, params: {max_tokens: 8000}}}. Only `model` is "
+        "required, and `system_file` can stand for `system`.",
+    )
     prices: dict[str, Price] = Field(
         default={}, description="USD per million tokens, as {MODEL: {input: 1, output: 4}}."
     )
@@ -233,6 +313,27 @@ class Config(Record):
     @classmethod
     def _once_each(cls, codes: list[str]) -> list[str]:
         return list(dict.fromkeys(codes))
+
+    @field_validator("setups")
+    @classmethod
+    def _name_models(cls, setups: dict[str, Setup]) -> dict[str, Setup]:
+        for name, setup in setups.items():
+            if not name.strip() or name.startswith("embedded/"):
+                raise ValueError(f"{name!r} cannot be a set-up's name; choose another")
+            if setup.model != name and setup.model in setups:
+                raise ValueError(f"the model of {name} is a set-up; give it as PROVIDER/MODEL")
+        return setups
+
+    def setup(self, name: str) -> Setup:
+        return self.setups.get(name) or Setup.model_construct(model=name)
+
+    def entry_for(self, name: str, table: Container[str]) -> str:
+        """In `prices` and `rates`, a set-up with no entry of its own has its model's."""
+        model = self.setup(name).model
+        return model if name not in table and model in table else name
+
+    def price(self, name: str) -> Price | None:
+        return self.prices.get(self.entry_for(name, self.prices))
 
     @property
     def writer(self) -> str:

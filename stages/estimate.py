@@ -1,6 +1,6 @@
 """What a build would cost, worked out without calling a model."""
 
-from goldcall.runtime.models.client import Models, cost_usd
+from goldcall.runtime.models.client import Models
 from goldcall.schemas.config import Config
 from goldcall.schemas.records import to_json
 from goldcall.schemas.reports import Account
@@ -80,7 +80,9 @@ def estimate(
     for (role, model), parts in work.items():
         tokens_in = round(sum(calls * prompt for calls, prompt, _ in parts))
         tokens_out = round(sum(calls * reply for calls, _, reply in parts))
-        price = models.price(model)
+        # By the call, since a long prompt has a price of its own.
+        each = [(calls, models.usd(model, round(prompt), reply)) for calls, prompt, reply in parts]
+        costs = [calls * usd for calls, usd in each if usd is not None]
         accounts.append(
             Account(
                 role=role,
@@ -88,7 +90,7 @@ def estimate(
                 calls=round(sum(calls for calls, _, _ in parts)),
                 input_tokens=tokens_in,
                 output_tokens=tokens_out,
-                usd=cost_usd(price, tokens_in, tokens_out) if price else None,
+                usd=sum(costs) if costs else None,
             )
         )
     return accounts

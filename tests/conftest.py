@@ -1,9 +1,11 @@
 import gc
 import os
 import signal
+import socket
 
 import pytest
 from doubles.endpoint import Endpoint
+from doubles.services import as_the_providers_own, point_at, serving
 from doubles.setups import crawled
 
 from goldcall.runtime.lifeline import lifeline
@@ -45,14 +47,39 @@ async def prefect_url():
             yield url
 
 
+@pytest.fixture(scope="session")
+def endpoint_port():
+    """One for all tests, since some share a ledger, whose keys hold the endpoint."""
+    with socket.socket() as held:
+        # Bound and not listening, it keeps other programs off the port between tests.
+        held.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)
+        held.bind(("127.0.0.1", 0))
+        yield held.getsockname()[1]
+
+
 @pytest.fixture
-def endpoint(monkeypatch):
-    server = Endpoint()
+def endpoint(monkeypatch, endpoint_port):
+    server = Endpoint(endpoint_port)
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     monkeypatch.setenv("OPENAI_API_KEY", "sk-test-0123456789")
     yield server
     server.shutdown()
     server.server_close()
+
+
+@pytest.fixture
+def gateway(monkeypatch):
+    """Every provider, at an address that the environment names."""
+    with serving() as found:
+        point_at(found, monkeypatch)
+        yield found
+
+
+@pytest.fixture
+def services(gateway, monkeypatch):
+    """Every provider, at what passes for its own address."""
+    as_the_providers_own(gateway, monkeypatch)
+    return gateway
 
 
 def pytest_configure():

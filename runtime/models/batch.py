@@ -1,18 +1,17 @@
 """Hosted models through batch files. It needs no key, and opens no connection."""
 
+from functools import cache, partial
 from typing import Any
 
-import litellm
-from litellm.types.utils import ModelResponse
-
-from goldcall.runtime.models.batch_files import BatchFolder, BatchResult
+from goldcall.runtime.models.batch_files import BatchFolder
+from goldcall.runtime.models.batch_forms import line_of, response_of
 from goldcall.runtime.models.hosted import HostedModels
-from goldcall.runtime.models.messages import Question, Reply
-from goldcall.schemas.errors import InputError, Waiting
+from goldcall.runtime.models.messages import Question
+from goldcall.runtime.models.requests import Form, takes_responses
+from goldcall.runtime.models.routes import Route, batch_route
+from goldcall.schemas.config import Config
+from goldcall.schemas.errors import Waiting
 from goldcall.schemas.records import Json, digest
-
-_SETTINGS = ("temperature", "max_tokens")
-_AS_WRITTEN = ("messages", "tools", "response_format")
 
 
 class Refused(Exception):
@@ -21,58 +20,54 @@ class Refused(Exception):
         self.status_code = status_code
 
 
-def _key(question: Question, *, native: bool) -> str:
-    return digest(question.model_dump(), native)
-
-
 class BatchModels(HostedModels):
-    def __init__(self, folder: BatchFolder) -> None:
-        super().__init__(timeout_seconds=0)
+    _is_batch = True
+
+    def __init__(self, config: Config, folder: BatchFolder) -> None:
+        super().__init__(config)
         self._folder = folder
+        self._route = cache(partial(batch_route, config=config))
 
     def check(self, model: str) -> None:
-        if not all(model.partition("/")):
-            raise InputError(f"Name the model {model!r} as PROVIDER/MODEL, such as openai/gpt-5.")
+        self._route(model).refuse_retired()
 
     def has_written(self, question: Question) -> bool:
-        return any(self._folder.knows(_key(question, native=each)) for each in (True, False))
+        return any(self._has_written(question, native=each) for each in (True, False))
 
-    def _offers(self, model: str, feature: str) -> bool:
-        return True
+    def _has_written(self, question: Question, *, native: bool) -> bool:
+        return self._folder.knows(digest(question.model_dump(), native))
 
-    def _takes_marks(self, model: str) -> bool:
-        return False
+    def _speaks(self, route: Route) -> str:
+        return "anthropic" if route.provider == "anthropic" else "openai"
 
-    async def send(self, question: Question) -> Reply:
-        # How long a batch took says nothing of the model.
-        return (await super().send(question)).model_copy(update={"seconds": None})
-
-    async def _complete(self, question: Question, native: bool) -> Any:
-        request, model = self._request(question, native), question.model.partition("/")[2]
-        # Some of OpenAI's models take no temperature, or name the limit on tokens otherwise.
-        settings = litellm.utils.get_optional_params(
-            model=model,
-            custom_llm_provider="openai",
-            drop_params=True,
-            **{name: request[name] for name in _SETTINGS},
+    def _first_form(self, route: Route, question: Question) -> Form:
+        """A result must be found again by a run that has met other refusals, or none."""
+        native = self._has_written(question, native=True) or (
+            self._may_be_native(question) and not self._has_written(question, native=False)
         )
-        body = {"model": model} | {name: request[name] for name in _AS_WRITTEN if name in request}
-        body |= {k: v for k, v in settings.items() if k in (*_SETTINGS, "max_completion_tokens")}
-        group = f"{question.model}-{question.role}"
+        # Each new Claude refuses a temperature, and to learn that would take a trip for each step.
+        is_new = route.provider == "anthropic" and not route.facts
+        is_ours = "temperature" not in route.setup.params
+        return Form(native, frozenset(["temperature"] if is_new and is_ours else []))
 
-        def is_flawed(result: BatchResult) -> bool:
-            try:
-                flaw = self._read(question, ModelResponse(**result.body), native).flaw
-            except Exception:
-                return False
-            return result.status == 200 and flaw is not None and not flaw.may_be_own
-
-        result = self._folder.result(_key(question, native=native), group, body, is_flawed)
+    async def _complete(self, route: Route, question: Question, form: Form, request: Json) -> Any:
+        first = self._first_form(route, question)
+        changes = (sorted(form.without), form.cap_name, form.responses)
+        is_first = changes == (sorted(first.without), first.cap_name, first.responses)
+        key = digest(question.model_dump(), form.native, *([] if is_first else changes))
+        id_, result = self._folder.result(key, question.asking)
         if result is None:
+            if not self._folder.has_sent(id_):
+                route.refuse_retired()
+            responses = takes_responses(route, request, form)
+            # A file is for one route.
+            group = f"{question.model}-{question.role}{'-responses' if responses else ''}"
+            line = line_of(route.model, self._speaks(route), request, responses=responses)
+            self._folder.wait_for(id_, group, line)
             raise Waiting("its model call waits for a batch")
         if result.status != 200:
             raise Refused(*result)
         try:
-            return ModelResponse(**result.body)
+            return response_of(result.body, wants_json="response_format" in request)
         except Exception as error:
             raise Refused(400, {"error": f"a result that cannot be read: {error}"}) from None

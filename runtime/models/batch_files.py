@@ -1,24 +1,32 @@
-"""A folder of OpenAI Batch files: requests that we write, and results that the user brings."""
+"""A folder of batch files: requests that we write, and results that the user brings."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from itertools import count
+from itertools import count, islice
 from math import ceil
 from pathlib import Path
 from typing import NamedTuple
 
 from goldcall.runtime.files import json_rows
-from goldcall.runtime.models.flaws import ASKINGS
+from goldcall.runtime.models.flaws import NO_CREDIT
 from goldcall.schemas.config import Config
 from goldcall.schemas.errors import InputError
 from goldcall.schemas.records import Json, to_json
 
-# OpenAI's limit on one file.
+# OpenAI's limit on one file, which is below Anthropic's.
 MAX_BYTES = 200 * 10**6
 EXPIRED = 408
+# An error of another type is Anthropic's own, and may pass.
+_ANTHROPIC_STATUSES = {
+    "invalid_request_error": 400,
+    "authentication_error": 401,
+    "permission_error": 403,
+    "not_found_error": 404,
+    "request_too_large": 413,
+}
 _FAMILY: ContextVar[str | None] = ContextVar("family", default=None)
 
 
@@ -38,13 +46,27 @@ class BatchResult(NamedTuple):
 
     @property
     def is_passing_failure(self) -> bool:
-        is_empty = self.status == 200 and not self.body.get("choices")
-        return is_empty or self.status in (EXPIRED, 409, 429) or self.status >= 500
+        if self.status == 200:
+            has_reply = self.body.get("choices") or self.body.keys() & {"output", "content"}
+            return not has_reply or self.body.get("status") in ("failed", "cancelled")
+        is_unpaid = self.status == 402 or bool(NO_CREDIT.search(str(self.body)))
+        return is_unpaid or self.status in (EXPIRED, 409, 429) or self.status >= 500
+
+
+def _anthropic_result(result: Json) -> BatchResult:
+    if isinstance(result.get("message"), dict):
+        return BatchResult(200, result["message"])
+    body = result.get("error")
+    if not isinstance(body, dict) or not isinstance(error := body.get("error", body), dict):
+        return BatchResult(EXPIRED, {})
+    return BatchResult(_ANTHROPIC_STATUSES.get(str(error.get("type")), 500), body)
 
 
 def _result(place: str, row: object) -> tuple[str, BatchResult]:
     if not isinstance(row, dict) or not isinstance(row.get("custom_id"), str):
         raise InputError(f"{place}: no custom_id, so this is no batch result. Take the file away.")
+    if isinstance(row.get("result"), dict):
+        return row["custom_id"], _anthropic_result(row["result"])
     if row.keys().isdisjoint(("response", "error")):
         raise InputError(f"{place}: this is a request. Put only the provider's results there.")
     response = row.get("response")
@@ -78,25 +100,22 @@ class BatchFolder:
     def knows(self, key: str) -> bool:
         return f"{key}-0" in self._answers or f"{key}-0" in self._sent
 
-    def result(
-        self, key: str, group: str, body: Json, is_flawed: Callable[[BatchResult], bool]
-    ) -> BatchResult | None:
-        """None where the call has to wait. One that failed in passing gets a new id."""
-        flawed = 0
-        for attempt in count():
-            found = self._answers.get(id_ := f"{key}-{attempt}")
-            if found is not None and found.is_passing_failure:
-                continue
-            flawed += 1
-            if found is None or flawed == ASKINGS or not is_flawed(found):
-                break
-        if found is None:
-            self._waiting.add(id_)
-            if self._apart and (family := _FAMILY.get()):
-                self._families[id_].add(family)
-            if id_ not in self._sent:
-                self._new[re.sub(r"[^\w.]+", "-", group, flags=re.ASCII)][id_] = body
-        return found
+    def has_sent(self, id_: str) -> bool:
+        return id_ in self._sent
+
+    def result(self, key: str, thrown_away: int) -> tuple[str, BatchResult | None]:
+        """The call's id, and its result if that has come. Each further try has a new id."""
+        ids = (f"{key}-{attempt}" for attempt in count())
+        tries = ((id_, self._answers.get(id_)) for id_ in ids)
+        lasting = (each for each in tries if not (each[1] and each[1].is_passing_failure))
+        return next(islice(lasting, thrown_away, None))
+
+    def wait_for(self, id_: str, group: str, line: Json) -> None:
+        self._waiting.add(id_)
+        if self._apart and (family := _FAMILY.get()):
+            self._families[id_].add(family)
+        if id_ not in self._sent:
+            self._new[re.sub(r"[^\w.]+", "-", group, flags=re.ASCII)][id_] = line
 
     def save(self) -> str:
         """Write the new requests and drop those that are answered. Says what the user is to do."""
@@ -108,8 +127,8 @@ class BatchFolder:
                 file.unlink()
         fresh = [
             file
-            for group, bodies in sorted(self._new.items())
-            for file in self._write(f"{number:03}-{group}", bodies)
+            for group, rows in sorted(self._new.items())
+            for file in self._write(f"{number:03}-{group}", rows)
         ]
         if not self._waiting:
             return ""
@@ -136,13 +155,12 @@ class BatchFolder:
                 taken[family].add(pile)
         return piles
 
-    def _write(self, name: str, bodies: dict[str, Json]) -> list[Path]:
+    def _write(self, name: str, rows: dict[str, Json]) -> list[Path]:
         parts: list[list[bytes]] = []
-        for pile in self._dealt(sorted(bodies)):
+        for pile in self._dealt(sorted(rows)):
             parts, size = [*parts, []], 0
             for id_ in pile:
-                row = {"custom_id": id_, "method": "POST", "url": "/v1/chat/completions"}
-                line = (to_json(row | {"body": bodies[id_]}) + "\n").encode(errors="replace")
+                line = (to_json({"custom_id": id_} | rows[id_]) + "\n").encode(errors="replace")
                 if parts[-1] and (len(parts[-1]) == self._most or size + len(line) > MAX_BYTES):
                     parts, size = [*parts, []], 0
                 parts[-1].append(line)

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
 from goldcall.schemas.errors import BudgetSpent
@@ -17,23 +17,36 @@ class Budget:
         self._settled = asyncio.Event()
 
     @asynccontextmanager
-    async def reserve(self, most_usd: float) -> AsyncIterator[None]:
-        """Hold the most that a call can cost. Add its real cost to `spent_usd` before leaving."""
+    async def reserve(
+        self, rooms: list[int], most_usd: Callable[[int], float]
+    ) -> AsyncIterator[int]:
+        """Hold the most that a call can cost, with the first output cap that the money allows.
+
+        Add its real cost to `spent_usd` before leaving.
+        """
         if self._deadline is not None and time.monotonic() > self._deadline:
             raise BudgetSpent("the time limit (limits.minutes) was reached")
-        while self._cap_usd is not None and most_usd > 0:
+        room, *smaller = rooms
+        held = 0 if self._cap_usd is None else most_usd(room)
+        while self._cap_usd is not None and held > 0:
             left = self._cap_usd - self.spent_usd
-            if most_usd > left:
-                raise BudgetSpent(
-                    f"a call could pass the spend cap (limits.spend_usd) of ${self._cap_usd:g}"
-                )
-            if most_usd + sum(self._reserved) <= left:
+            if held + sum(self._reserved) <= left:
                 break
-            self._settled.clear()
-            await self._settled.wait()
-        self._reserved.append(most_usd)
+            if held <= left:
+                self._settled.clear()
+                await self._settled.wait()
+            elif smaller:
+                held = most_usd(room := smaller.pop(0))
+            else:
+                raise self.exceeded()
+        self._reserved.append(held)
         try:
-            yield
+            yield room
         finally:
-            self._reserved.remove(most_usd)
+            self._reserved.remove(held)
             self._settled.set()
+
+    def exceeded(self) -> BudgetSpent:
+        return BudgetSpent(
+            f"a call could pass the spend cap (limits.spend_usd) of ${self._cap_usd:g}"
+        )

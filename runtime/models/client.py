@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager, suppress
 from difflib import get_close_matches
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -20,27 +20,30 @@ from goldcall.runtime.lifeline import Lifeline
 from goldcall.runtime.models.batch_files import BatchFolder
 from goldcall.runtime.models.budget import Budget
 from goldcall.runtime.models.embedded import EmbeddedModels, is_embedded
-from goldcall.runtime.models.flaws import ASKINGS, billed_with
-from goldcall.runtime.models.messages import Provider, Question, Reply, Retryable
+from goldcall.runtime.models.flaws import ASKINGS, NEARLY_ALL, SCORED
+from goldcall.runtime.models.messages import (
+    ANSWER_TOKENS,
+    Provider,
+    Question,
+    Reply,
+    Retired,
+    Retryable,
+)
 from goldcall.runtime.models.prompted import find_object
+from goldcall.runtime.models.setups import credentials
 from goldcall.runtime.models.traffic import Traffic
 from goldcall.runtime.secrets import Secrets
-from goldcall.schemas.config import Config, Price
+from goldcall.schemas.config import OUTPUT_CAPS, Config
 from goldcall.schemas.errors import InfrastructureFailure, InputError, Parked, Waiting
-from goldcall.schemas.records import digest, to_json
+from goldcall.schemas.records import digest
 
 MAX_WAIT_SECONDS = 600
 # Providers add instructions of their own to a prompt that has tools.
 HIDDEN_PROMPT_TOKENS = 600
-BATCH_SHARE = 0.5
 BYTES_PER_TOKEN = 4
 YOUNG_OBJECTS = 50_000
 
 Shape = TypeVar("Shape", bound=BaseModel)
-
-
-def cost_usd(price: Price, input_tokens: float, output_tokens: int) -> float:
-    return (input_tokens * price.input + output_tokens * price.output) / 1e6
 
 
 @lru_cache(maxsize=256)
@@ -71,20 +74,36 @@ class Models:
         names: list[str],
     ) -> None:
         self._config, self._ledger, self._provider_of = config, ledger, provider_of
-        self._secrets = Secrets()
+        setups = config.setups.values()
+        self._secrets = Secrets(key for each in setups for key in credentials(each))
         rates = {name: rate for name, rate in config.rates.items() if not self.in_batches(name)}
         self._traffic = Traffic(config.limits.concurrency, rates)
         self.budget = Budget(config.limits.spend_usd, ledger.spent_usd(), config.limits.minutes)
+        self.fingerprint = cache(lambda model: provider_of(model).fingerprint(model))
         self._served: dict[str, set[str]] = defaultdict(set)
+        self._unsent: dict[str, set[str]] = defaultdict(set)
+        self._cut_off: dict[str, list[float | None]] = defaultdict(list)
         self._waiting: set[str] = set()
+        self._stopped: dict[str, InputError] = {}
         for model in names:
-            provider_of(model).check(model)
-            if config.limits.spend_usd is not None and self.price(model) is None:
-                raise InputError(
-                    f"The spend cap cannot be kept, since the price of {model} is unknown. Add to "
-                    f"the config, in USD per million tokens:\nprices:\n  {model}: "
-                    "{input: 1.0, output: 4.0}"
-                )
+            self._check(model)
+        for model in names:
+            # No older ledger knew a set-up.
+            ledger.assume_endpoint(model, "" if model in config.setups else self.fingerprint(model))
+
+    def _check(self, model: str) -> None:
+        try:
+            self._provider_of(model).check(model)
+        except Retired:
+            # Its recorded answers are still good. A new call to it is refused.
+            if not self._ledger.has_asked(model):
+                raise
+        if self._config.limits.spend_usd is not None and self.usd(model, 1, 1) is None:
+            raise InputError(
+                f"The spend cap cannot be kept, since the price of {model} is unknown. Add to "
+                f"the config, in USD per million tokens:\nprices:\n  {model}: "
+                "{input: 1.0, output: 4.0}"
+            )
 
     @property
     def served(self) -> dict[str, list[str]]:
@@ -96,21 +115,42 @@ class Models:
         for role, names in served.items():
             self._served[role].update(names)
 
-    def price(self, model: str) -> Price | None:
-        price = self._config.prices.get(model) or self._provider_of(model).price(model)
-        if price and self.in_batches(model):
-            return Price(input=price.input * BATCH_SHARE, output=price.output * BATCH_SHARE)
-        return price
+    @property
+    def notes(self) -> list[str]:
+        """What a reader of the results must know of how the models were called."""
+        notes = [
+            f"{model} does not take {' or '.join(sorted(names))}, so it ran with its own default."
+            for model, names in sorted(self._unsent.items())
+        ]
+        for model, paid in sorted(self._cut_off.items()):
+            cost = "" if None in paid else f", at a cost of ${sum(filter(None, paid)):.4f}"
+            notes.append(
+                f"{model}: replies that were cut off and thrown away in this run: {len(paid):,}"
+                f"{cost}. `params: {{max_tokens: N}}` in a set-up sets the output cap."
+            )
+        return notes
+
+    def usd(self, model: str, input_tokens: int, output_tokens: int) -> float | None:
+        """What one call costs. None where the price is unknown."""
+        return self._provider_of(model).usd(model, input_tokens, output_tokens)
+
+    def system(self, model: str) -> str | None:
+        """What the model is told in place of our instructions, when it is under test."""
+        return self._config.setup(model).system
 
     def in_batches(self, model: str) -> bool:
-        return self._config.batch and not is_embedded(model)
+        return self._config.batch and not is_embedded(self._config.setup(model).model)
 
     async def ask(self, question: Question) -> Reply:
+        question = question.model_copy(update={"setup": self.fingerprint(question.model)})
         reply = await self._ledger.once(
             "model", question.model_dump(), Reply, lambda: self._until_whole(question)
         )
-        through_prompt = ", through the prompt" if reply.mode == "prompt" else ""
-        self._served[question.role].add(reply.served_by + through_prompt)
+        how = [reply.served_by, *(f"without {name}" for name in reply.unsent)]
+        how += ["through the prompt"] if reply.mode == "prompt" else []
+        self._served[question.role].add(", ".join(how))
+        for name in reply.unsent:
+            self._unsent[question.model].add(name)
         return reply
 
     async def fill(self, question: Question, shape: type[Shape]) -> Shape | None:
@@ -126,44 +166,89 @@ class Models:
 
     async def _until_whole(self, question: Question) -> Reply:
         """A flawed reply is the model's own only if it comes every time."""
-        # A batch has made its own further tries, each of which is a trip.
-        batched = self.in_batches(question.model)
-        dropped: list[Reply] = []
-        try:
-            while flaw := (reply := await self._with_retries(question)).flaw:
-                alike = 1 + sum(each.flaw == flaw for each in dropped)
-                if flaw.may_be_own and (batched or alike == ASKINGS):
-                    break
-                dropped.append(reply)
-                if batched or alike == ASKINGS:
-                    raise InfrastructureFailure(
-                        f"{question.model}: its reply {flaw.what}, {ASKINGS} times"
-                    )
-        except Parked:
-            if dropped and not batched:
-                await self._record_waste(question, dropped)
-            raise
-        return billed_with(reply, dropped) if dropped else reply
+        batched, flaws = self.in_batches(question.model), []
+        while True:
+            reply = await self._with_retries(question)
+            flaws.append(flaw := reply.flaw)
+            is_cramped = self._is_cramped(question, reply)
+            is_last = flaws.count(flaw) == ASKINGS or question.role in SCORED
+            # In a batch each further try is a trip.
+            if not is_cramped and (not flaw or (flaw.may_be_own and (batched or is_last))):
+                return reply
+            await self._throw_away(question, reply)
+            if is_cramped and question.asking:
+                raise self.budget.exceeded()
+            if flaw and is_last and not is_cramped:
+                times = f", {ASKINGS} times" if question.role not in SCORED else ""
+                raise InfrastructureFailure(f"{question.model}: its reply {flaw.what}{times}")
+            question = question.model_copy(update={"asking": question.asking + 1})
 
-    async def _record_waste(self, question: Question, dropped: list[Reply]) -> None:
+    def _rooms(self, question: Question) -> list[int]:
+        """The output caps that a call may have, best first.
+
+        Few calls need all their room. So where money is short a first try gets less, which keeps
+        calls running side by side.
+        """
+        model, limits = question.model, self._config.limits
+        rooms, setup = (
+            [self._provider_of(model).max_output_tokens(question)],
+            self._config.setup(model),
+        )
+        if limits.spend_usd is None or setup.max_tokens or "thinking" in setup.params:
+            return rooms
+        if self.in_batches(model):
+            return rooms if question.asking else [min(rooms[0], question.answer_tokens)]
+        while rooms[-1] > ANSWER_TOKENS:
+            rooms.append(max(ANSWER_TOKENS, rooms[-1] // 2))
+        share = (limits.spend_usd - self.budget.spent_usd) / limits.concurrency
+        while rooms[1:] and not question.asking and (self.usd(model, 0, rooms[0]) or 0) > share:
+            del rooms[0]
+        return rooms
+
+    def _is_cramped(self, question: Question, reply: Reply) -> bool:
+        """Whether it was cut off only because we gave it less than its room."""
+        if not reply.cut_off:
+            return False
+        most = self._provider_of(question.model).max_output_tokens(question)
+        if self.in_batches(question.model):
+            # The run that wrote its request may have had another spend cap.
+            return not question.asking and reply.output_tokens < NEARLY_ALL * most
+        return any(reply.sent.get(name, most) < most for name in OUTPUT_CAPS)
+
+    async def _throw_away(self, question: Question, reply: Reply) -> None:
         """Under a key that nobody asks for, so that only the cap and the cost table see it."""
+        is_new = False
 
         async def paid() -> Reply:
-            return billed_with(dropped[0], dropped[1:])
+            nonlocal is_new
+            is_new = True
+            return reply
 
-        apart = question.model_dump() | {"trial": f"thrown away/{uuid.uuid4().hex}"}
+        # A batch result is read again by each run, and was paid for once.
+        which = question.asking if self.in_batches(question.model) else uuid.uuid4().hex
+        apart = question.model_dump() | {"trial": f"thrown away/{question.trial}/{which}"}
         await self._ledger.once("model", apart, Reply, paid)
+        if not is_new:
+            self.budget.spent_usd -= reply.usd or 0
+        elif reply.cut_off:
+            self._cut_off[question.model].append(reply.usd)
 
     async def _with_retries(self, question: Question) -> Reply:
-        retries, size = self._config.limits.retries, len(to_json(question).encode(errors="replace"))
-        ticket = self._traffic.ticket(question.model, size // BYTES_PER_TOKEN)
+        retries, size = self._config.limits.retries, question.size
+        limited = self._config.entry_for(question.model, self._config.rates)
+        ticket = self._traffic.ticket(limited, size // BYTES_PER_TOKEN)
         for attempt in range(retries + 1):
             try:
                 async with self._traffic.turn(ticket):
+                    if question.model in self._stopped:
+                        raise self._stopped[question.model]
                     reply = await self._paid(question, size)
                     self._traffic.answered(ticket, reply)
                     return reply
             except (InputError, InfrastructureFailure) as error:
+                if isinstance(error, InputError):
+                    # A bad key or an empty account would refuse the calls in the queue too.
+                    self._stopped[question.model] = error
                 raise type(error)(self._secrets.hide(str(error))) from None
             except Retryable as error:
                 failure, wait = self._secrets.hide(str(error)), error.retry_after
@@ -176,27 +261,23 @@ class Models:
         raise InfrastructureFailure(f"{question.model} failed {attempt + 1} times: {failure}")
 
     async def _paid(self, question: Question, size: int) -> Reply:
-        provider, price = self._provider_of(question.model), self.price(question.model)
-        most = 0.0
-        if price:
-            # No token is shorter than a byte.
-            tokens = size + HIDDEN_PROMPT_TOKENS
-            most = cost_usd(price, tokens, provider.max_output_tokens(question))
+        provider = self._provider_of(question.model)
         key = digest(question) if self.in_batches(question.model) else ""
-        async with self.budget.reserve(0 if key in self._waiting else most):
+        most = partial(provider.most_usd, question.model, size + HIDDEN_PROMPT_TOKENS)
+
+        def to_hold(room: int) -> float:
+            return 0 if key in self._waiting else most(room) or 0
+
+        async with self.budget.reserve(self._rooms(question), to_hold) as room:
             try:
-                reply = await provider.send(question)
+                reply = await provider.send(question.model_copy(update={"max_tokens": room}))
             except Waiting:
                 # It is as good as spent, since the user is about to send it.
-                self.budget.spent_usd += 0 if key in self._waiting else most
+                self.budget.spent_usd += to_hold(room)
                 self._waiting.add(key)
                 raise
-            if price is None:
-                return reply
-            billed = max(0, reply.input_tokens + reply.cache_surcharge)
-            usd = cost_usd(price, billed, reply.output_tokens)
-            self.budget.spent_usd += usd
-            return reply.model_copy(update={"usd": usd})
+            self.budget.spent_usd += reply.usd or 0
+            return reply
 
 
 @asynccontextmanager
@@ -211,30 +292,36 @@ async def open_models(
 ) -> AsyncIterator[Models]:
     """For these models, or else those in the config's roles. Batch files go under `batch`."""
     names = config.model_names if names is None else names
-    for unused in sorted(config.rates.keys() - set(names)):
-        for meant in get_close_matches(unused, sorted(set(names) - config.rates.keys()), n=1):
+    limited = {config.entry_for(name, config.rates) for name in names}
+    for unused in sorted(config.rates.keys() - limited):
+        for meant in get_close_matches(unused, sorted(limited - config.rates.keys()), n=1):
             say(f"{meant} has no rate limit: `rates` names {unused}, which this run does not use.")
-    providers: dict[bool, Provider] = {True: EmbeddedModels(lifeline)}
+    providers: dict[bool, Provider] = {True: EmbeddedModels(config, lifeline)}
     files, written = None, []
+
+    def runs_here(model: str) -> bool:
+        return is_embedded(config.setup(model).model)
+
     # LiteLLM takes seconds to import.
     if config.batch:
         from goldcall.runtime.models.batch import BatchModels
 
         files = BatchFolder((batch or lifeline.scratch) / "batch", config)
-        providers[False] = batched = BatchModels(files)
+        providers[False] = batched = BatchModels(config, files)
         written = list(
             filter(batched.has_written, map(Question.model_validate_json, ledger.parked("model")))
         )
-    elif not all(map(is_embedded, names)):
+    elif not all(map(runs_here, names)):
         from goldcall.runtime.models.hosted import HostedModels
 
-        providers[False] = HostedModels(config.limits.model_seconds)
+        providers[False] = HostedModels(config)
     try:
-        models = Models(config, ledger, lambda model: providers[is_embedded(model)], names)
+        models = Models(config, ledger, lambda model: providers[runs_here(model)], names)
         # What has been sent is paid for, so it meets the cap before anything new does.
         for question in (each for each in written if each.model in names):
-            with suppress(Parked):
-                await models.ask(question)
+            if question.setup == models.fingerprint(question.model):
+                with suppress(Parked):
+                    await models.ask(question)
         with rarer_collections():
             yield models
     finally:

@@ -14,7 +14,8 @@ from goldcall.runtime.files import suggestion
 from goldcall.runtime.lifeline import Lifeline
 from goldcall.runtime.models import prompted, signatures
 from goldcall.runtime.models.messages import Question, RawCall, Reply, Retryable
-from goldcall.schemas.config import Price
+from goldcall.runtime.models.setups import fingerprint
+from goldcall.schemas.config import OUTPUT_CAPS, Config
 from goldcall.schemas.errors import ContextOverflow, InfrastructureFailure, InputError
 from goldcall.schemas.records import Json, fraction, to_json
 
@@ -53,8 +54,8 @@ def _with_short_traces(messages: list[Json]) -> list[Json]:
 
 
 class EmbeddedModels:
-    def __init__(self, lifeline: Lifeline) -> None:
-        self._lifeline = lifeline
+    def __init__(self, config: Config, lifeline: Lifeline) -> None:
+        self._config, self._lifeline = config, lifeline
         self._key = secrets.token_hex(16)
         self._running: dict[str, tuple[asyncio.subprocess.Process, str]] = {}
         # One call takes every core.
@@ -64,18 +65,26 @@ class EmbeddedModels:
         )
 
     def check(self, model: str) -> None:
-        if model not in REPOSITORIES:
+        if (model := self._config.setup(model).model) not in REPOSITORIES:
             raise InputError(f"Unknown model {model!r}. {suggestion(model, REPOSITORIES)}")
 
-    def price(self, model: str) -> Price | None:
-        return Price(input=0, output=0)
+    def fingerprint(self, model: str) -> str:
+        return fingerprint(self._config.setups[model], "") if model in self._config.setups else ""
+
+    def usd(self, model: str, input_tokens: int, output_tokens: int) -> float:
+        price = self._config.price(model)
+        return price.usd(input_tokens, output_tokens) if price else 0
+
+    most_usd = usd
 
     def max_output_tokens(self, question: Question) -> int:
-        return LONG_OUTPUT_TOKENS if question.long else OUTPUT_TOKENS
+        usual = LONG_OUTPUT_TOKENS if question.long else OUTPUT_TOKENS
+        return self._config.setup(question.model).max_tokens or usual
 
     async def send(self, question: Question) -> Reply:
+        model = self._config.setup(question.model).model
         async with self._turn:
-            address = await self._address(question.model)
+            address = await self._address(model)
             start = time.monotonic()
             try:
                 response = await self._http.post(
@@ -92,13 +101,15 @@ class EmbeddedModels:
         calls: list[RawCall] = []
         if question.tools:
             text, calls = prompted.read_calls(text)
+        given, made = body["usage"]["prompt_tokens"], body["usage"]["completion_tokens"]
         return Reply(
             text=text,
             calls=calls,
             mode="prompt" if question.tools else "native",
-            served_by=f"{REPOSITORIES[question.model]} (quantised)",
-            input_tokens=body["usage"]["prompt_tokens"],
-            output_tokens=body["usage"]["completion_tokens"],
+            served_by=f"{REPOSITORIES[model]} (quantised)",
+            input_tokens=given,
+            output_tokens=made,
+            usd=self.usd(question.model, given, made),
             seconds=time.monotonic() - start,
         )
 
@@ -112,9 +123,11 @@ class EmbeddedModels:
         request: Json = {
             "messages": messages,
             "temperature": question.temperature,
-            "max_tokens": self.max_output_tokens(question),
+            "max_tokens": question.max_tokens or self.max_output_tokens(question),
             "seed": int(fraction(question) * 2**31),
         }
+        params = self._config.setup(question.model).params
+        request |= {name: value for name, value in params.items() if name not in OUTPUT_CAPS}
         if shape:
             # Through `response_format`, llama.cpp would allow any white space. With a schema
             # that nothing can fit, it leaves the reply free.

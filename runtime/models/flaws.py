@@ -14,6 +14,8 @@ ASKINGS = 4
 SCORED = ("eval", "maker")
 # Providers count tokens in their own ways.
 NEARLY_ALL = 0.9
+# As OpenAI, Anthropic and Gemini say it. LiteLLM takes it for a rate limit or a bad request.
+NO_CREDIT = re.compile(r"insufficient_quota|credit balance is too low|credits are depleted")
 _STOCK_REFUSAL = re.compile(
     r"(?i)(I['’]m |I am )?(sorry[,.] )?(but )?I (can['’]?t|cannot|won['’]t|am unable to) "
     r"(help|assist|comply)( you)? with (that|this)( request)?\.?"
@@ -21,10 +23,18 @@ _STOCK_REFUSAL = re.compile(
 
 
 def flaw_of(
-    question: Question, reply: Reply, endings: list[object], most_tokens: int, *, said: bool
+    question: Question,
+    reply: Reply,
+    endings: list[object],
+    most_tokens: int,
+    *,
+    said: bool,
+    silence: str,
 ) -> Flaw | None:
     """`endings` are the provider's reasons for stopping. An empty list of calls is `said` too."""
-    if question.role in SCORED or (question.tools and MALFORMED in endings):
+    if question.role in SCORED:
+        return Flaw(what=silence.removeprefix("the reply "), may_be_own=False) if silence else None
+    if question.tools and MALFORMED in endings:
         return None
     text = reply.text.strip()
     if why_silent("", *endings):
@@ -49,13 +59,3 @@ def flaw_of(
 def _is_cut_off(text: str) -> bool:
     """JSON that is closed and still invalid is the model's own mistake."""
     return text.startswith(f"{CUT_OFF}: ") or (text.startswith("{") and closing(text, 0) is None)
-
-
-def billed_with(reply: Reply, dropped: list[Reply]) -> Reply:
-    """The replies that were thrown away were paid for too."""
-    paid = {
-        name: sum(getattr(each, name) for each in (reply, *dropped))
-        for name in ("input_tokens", "output_tokens", "usd")
-        if getattr(reply, name) is not None
-    }
-    return reply.model_copy(update=paid)

@@ -63,6 +63,20 @@ class Case:
         item = self.item
         return item.messages or conversation("assistant", self.situation, clock=bool(item.now))
 
+    def messages_under(self, system: str | None) -> list[Json]:
+        """With a set-up's system prompt in place of ours. What the item itself says stays."""
+        if system is None:
+            return self.messages
+        told = conversation("assistant", self.situation, clock=bool(self.item.now), system="")
+        facts, (first, *rest) = told[0]["content"], self.messages
+        if first["role"] != "system" or not isinstance(first["content"], str):
+            facts, rest = "", self.messages
+        elif self.item.messages and not (self.item.now and first["content"].endswith(facts)):
+            # An item from elsewhere has a system prompt of its own, which its answer may need.
+            facts = first["content"]
+        text = f"{system}\n{facts}".strip()
+        return [{"role": "system", "content": text}, *rest] if text else rest
+
 
 def _kind(gold: list[StoredCall]) -> Kind:
     if len(gold) < 2:

@@ -2,6 +2,7 @@
 
 from math import ceil
 
+from goldcall.runtime.models.setups import published
 from goldcall.schemas.config import Config
 from goldcall.schemas.errors import InfrastructureFailure
 from goldcall.schemas.records import Json
@@ -29,8 +30,21 @@ def differs(earlier_config: Json, config: Config, *keys: str) -> bool:
         # An older release knows fewer roles and limits.
         return defaults[key] | given | ({} if "tracks" in keys else {_TASKS_ONLY[key]: None})
 
+    in_use = {config.writer, *config.generators, config.judge, *config.panel}
+    in_use |= {config.user} if "tracks" in keys else set()
+    if "models" in keys and in_use & changed_setups(earlier_config, config):
+        return True
     now = config.model_dump(mode="json")
     return any(value(earlier_config, key) != value(now, key) for key in keys)
+
+
+def changed_setups(earlier_config: Json, config: Config) -> set[str]:
+    """The names that now stand for another model, endpoint, system prompt or parameters."""
+    before, now = (
+        {name: outline["hash"] for name, outline in setups.items()}
+        for setups in (earlier_config.get("setups", {}), published(config))
+    )
+    return {name for name in before | now if before.get(name) != now.get(name)}
 
 
 def target(earlier: Harvest, earlier_config: Json, config: Config) -> int:

@@ -29,6 +29,8 @@ class Routing:
     async def attempt(self, item: Item, question: Question) -> tuple[Turn, str]:
         stored = StoredItem.model_validate(item.model_dump(exclude_none=True))
         case = case_of(stored, self.servers.tools)
+        if (system := self.models.system(question.model)) is not None:
+            question = question.model_copy(update={"messages": case.messages_under(system)})
         turn = await one_turn(self.models, question, case.tools)
         return turn, _probe_error(await grade(case, turn, self.servers, self.judge), item, turn)
 

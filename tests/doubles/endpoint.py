@@ -48,10 +48,11 @@ def response_to(body, answer, tokens):
 
 class Endpoint(ThreadingHTTPServer):
     request_queue_size = 128
+    allow_reuse_port = True
     tokens = (100, 20)
 
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, port=0):
+        super().__init__(("127.0.0.1", port), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.answer = lambda body: "hello"
         self.requests = []

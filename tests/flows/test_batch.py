@@ -41,7 +41,7 @@ def test_a_batch_build_gives_the_items_of_a_live_one_and_asks_nothing_twice(
     )
 
 
-def question(text, model="openai/gpt-5", **fields):
+def question(text, model="openai/gpt-6.1-sol", **fields):
     messages = [{"role": "user", "content": text}]
     return Question(role="eval", model=model, messages=messages, **fields)
 
@@ -49,7 +49,7 @@ def question(text, model="openai/gpt-5", **fields):
 @pytest.fixture
 def trip(tmp_path):
     async def ask(*questions, **settings):
-        config, found = Config(model="openai/gpt-5", batch=True, **settings), []
+        config, found = Config(model="openai/gpt-6.1-sol", batch=True, **settings), []
         with open_ledger(tmp_path) as ledger:
             async with open_models(config, ledger, None, batch=tmp_path, say=print) as models:
                 for each in questions:
@@ -70,7 +70,9 @@ async def test_partial_and_failed_results_cost_only_what_is_left(trip, tmp_path)
     serve(tmp_path, [rows["a"]], lambda body: "A")
     serve(tmp_path, [rows["b"]], lambda body: Refusal(500))
 
-    first, *rest = await trip(*questions, prices={"openai/gpt-5": {"input": 10, "output": 50}})
+    first, *rest = await trip(
+        *questions, prices={"openai/gpt-6.1-sol": {"input": 10, "output": 50}}
+    )
     assert (first.text, first.usd, rest) == ("A", pytest.approx(0.001), [Waiting] * 2)
     old, (again,) = requests_in(tmp_path).values()
     assert (len(old), again["body"]) == (3, rows["b"]["body"])
@@ -93,7 +95,7 @@ async def test_a_refusal_of_tools_comes_back_through_the_prompt(trip, tmp_path):
 async def test_calls_that_wait_count_against_the_cap_in_any_order(trip):
     # Each could cost 4,096 tokens at half of $100 a million, which is about $0.20.
     settings = {
-        "prices": {"openai/gpt-5": {"input": 0, "output": 100}},
+        "prices": {"openai/gpt-6.1-sol": {"input": 0, "output": 100}},
         "limits": {"spend_usd": 0.5},
     }
     a, b, c = map(question, "abc")

@@ -20,6 +20,7 @@ from prefect.settings import PREFECT_API_URL, PREFECT_LOGGING_TO_API_ENABLED, te
 
 from goldcall.cli import main
 from goldcall.runtime.ledger import open_ledger
+from goldcall.runtime.models.routes import OWN_ADDRESSES
 from goldcall.runtime.secrets import Secrets
 from goldcall.runtime.tokens import find_tokens
 from goldcall.runtime.volatile import masked
@@ -85,6 +86,8 @@ def planted(tmp_path, monkeypatch, endpoint, echo):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("OPENAI_API_KEY", NOISE["model"])
     monkeypatch.setenv("CRM_PASSWORD", PASSWORD)
+    # A batch goes on only from answers that came from the provider's own address.
+    monkeypatch.setitem(OWN_ADDRESSES, "openai", endpoint.url)
     monkeypatch.setenv("MINE", NOISE["server"])
     depot = Depot(tmp_path)
     del depot.servers["scale"]

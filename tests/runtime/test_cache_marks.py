@@ -13,7 +13,7 @@ from goldcall.schemas.config import Config
 from goldcall.schemas.errors import Waiting
 from goldcall.schemas.servers import Tool
 
-CLAUDE = "anthropic/claude-sonnet-4-5"
+CLAUDE = "anthropic/claude-sonnet-5-5"
 TOOLS = Mount(Tool(server="s", name=name, input_schema={}) for name in "ab").functions
 
 
@@ -49,7 +49,7 @@ async def test_a_prefix_that_recurs_is_marked_for_claude_alone(wire, model, mark
 
 
 @pytest.mark.parametrize(
-    ("usage", "share"), [("cache_creation_input_tokens", 1.25), ("cache_read_input_tokens", 0.1)]
+    ("usage", "share"), [("cache_creation_input_tokens", 1.25), ("cache_read_input_tokens", 0.05)]
 )
 async def test_the_cache_is_billed_at_its_own_prices(wire, monkeypatch, usage, share):
     plain, used = doubles._reply, {"input_tokens": 10, "output_tokens": 1, usage: 1000}

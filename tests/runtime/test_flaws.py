@@ -45,7 +45,7 @@ async def test_a_flawed_reply_is_asked_for_again_and_paid_for(opened, endpoint, 
     async with opened() as (models, ledger):
         assert json.loads((await models.ask(PROBE)).calls[0].arguments) == {"city": "Oslo"}
         assert (await models.fill(PLAIN, WrittenRequest)).request == "Hello there"
-        assert [(a.calls, a.input_tokens) for a in ledger.accounts()] == [(2, 400)]
+        assert [(a.calls, a.input_tokens) for a in ledger.accounts()] == [(4, 400)]
 
 
 @pytest.mark.parametrize("fault", ["cut", "refusal", "filter", "empty"])

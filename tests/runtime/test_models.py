@@ -124,7 +124,7 @@ async def test_a_bad_key_or_name_stops_at_once(endpoint, refusal, fix):
 @pytest.mark.parametrize(
     ("model", "settings", "fix"),
     [
-        ("anthropic/claude-sonnet-4-5", {}, "Set ANTHROPIC_API_KEY"),
+        ("anthropic/claude-sonnet-5-5", {}, "Set ANTHROPIC_API_KEY"),
         ("gpt-9000", {}, "PROVIDER/MODEL"),
         ("embedded/smollm2-1.8b", {}, "Did you mean 'embedded/smollm2-1.7b'"),
         ("openai/m", {"limits": {"spend_usd": 1}}, "price of openai/m is unknown"),
@@ -177,7 +177,7 @@ async def test_anthropic_gets_a_schema_in_its_own_form(endpoint, monkeypatch):
     for name in ("ANTHROPIC_API_BASE", "ANTHROPIC_BASE_URL"):
         monkeypatch.setenv(name, endpoint.url)
     endpoint.answer = lambda body: Refusal(400, "enough")
-    model = "anthropic/claude-sonnet-4-5"
+    model = "anthropic/claude-sonnet-5-5"
     async with opened(model) as (models, _):
         with pytest.raises(InfrastructureFailure):
             await models.fill(question(model=model), WrittenRequest)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from doubles.providers import FAULTS, MODELS, providers, schema_in
+from doubles.providers import FAULTS, MODELS, declared, providers, schema_in
 from doubles.tool_lists import serving
 from jsonschema import Draft4Validator, Draft7Validator, Draft202012Validator
 
@@ -84,7 +84,7 @@ def test_arguments_are_checked_against_the_original(name):
 async def test_each_untidy_schema_reaches_the_provider_whole(wire, maker):
     question = asking(MODELS[maker], map(tool_of, CASES))
     try:
-        await HostedModels(10).send(question)
+        await HostedModels(Config()).send(question)
     finally:
         assert wire.faults == []
     offer = Offer(question.tools, question.model)
@@ -127,7 +127,7 @@ async def test_a_call_comes_back_in_the_tools_terms_and_is_shown_again_as_made(
     members = {"page[size]": {"type": "integer"}, "where": {"type": "object"}}
     tools = [Tool(server="s", name="rows.find", input_schema={"properties": members})]
     monkeypatch.setattr(wire, "arguments", written)
-    (raw,) = (await HostedModels(10).send(asking(MODELS[maker], tools))).calls
+    (raw,) = (await HostedModels(Config()).send(asking(MODELS[maker], tools))).calls
     call = Mount(tools).resolve(raw)
     assert (call.tool, call.arguments) == ("rows.find", {"page[size]": 2, "where": {"a b": 1}})
 
@@ -137,7 +137,7 @@ async def test_a_call_comes_back_in_the_tools_terms_and_is_shown_again_as_made(
         {"role": "assistant", "content": None, "tool_calls": [made]},
         {"role": "tool", "tool_call_id": "call1", "content": "none"},
     ]
-    await HostedModels(10).send(asking(MODELS[maker], tools, history))
+    await HostedModels(Config()).send(asking(MODELS[maker], tools, history))
     shown = json.dumps(wire.body.get("messages") or wire.body["contents"])
     assert json.dumps(json.dumps(written) if maker == "openai" else written) in shown
 
@@ -159,7 +159,7 @@ async def test_odd_names_and_a_long_description_arrive(wire, maker):
         for server, some in (("one", names), ("two", names[:2]))
         for name in some
     ]
-    await HostedModels(10).send(asking(MODELS[maker], tools))
+    await HostedModels(Config()).send(asking(MODELS[maker], tools))
     back = [Mount(tools).resolve(RawCall(name=sent["name"], arguments="")) for sent in wire.tools]
     assert [call.tool_id for call in back] == [tool.id for tool in tools]
     assert all(json.dumps(sent).count("word") == 600 for sent in wire.tools)
@@ -200,12 +200,21 @@ async def test_a_batch_file_has_converted_tools_and_the_default_ones_as_they_are
     question = asking(model, [*default, tool_of("top_one_of")])
     folder = BatchFolder(tmp_path, Config())
     with pytest.raises(Waiting):
-        await BatchModels(folder).send(question)
+        await BatchModels(Config(), folder).send(question)
     folder.save()
     (file,) = (tmp_path / "requests").iterdir()
-    *tidy, untidy = json.loads(file.read_text("utf-8"))["body"]["tools"]
-    assert json.dumps(tidy) == json.dumps(question.tools[:-1])
-    assert list(untidy["function"]["parameters"]["properties"]) == ["do", "n", "why"]
+    line = json.loads(file.read_text("utf-8"))
+    *tidy, untidy = declared("any", line.get("body") or line["params"])
+    assert [
+        (tool["name"], tool["description"], schema_in(tool)["properties"]) for tool in tidy
+    ] == [
+        (tool["name"], tool["description"], tool["parameters"]["properties"])
+        for tool in declared("any", {"tools": question.tools[:-1]})
+    ]
+    assert "params" in line or json.dumps(line["body"]["tools"][:-1]) == json.dumps(
+        question.tools[:-1]
+    )
+    assert list(schema_in(untidy)["properties"]) == ["do", "n", "why"]
 
 
 NAMES = ["a", "b c", "b_c", "strict"]
@@ -306,7 +315,7 @@ async def test_a_schema_of_any_nonsense_is_still_accepted(wire, maker, count=60)
     schemas = [{"properties": {"a": any_junk(dice)}} | any_junk(dice) for _ in range(count)]
     tools = [Tool(server="s", name=f"t{n}", input_schema=each) for n, each in enumerate(schemas)]
     try:
-        await HostedModels(60).send(asking(MODELS[maker], tools))
+        await HostedModels(Config()).send(asking(MODELS[maker], tools))
     finally:
         assert wire.faults == []
     for tool in tools:

@@ -14,7 +14,7 @@ from goldcall.runtime.ledger import open_ledger
 from goldcall.runtime.lifeline import lifeline
 from goldcall.runtime.models.client import Models, open_models
 from goldcall.runtime.models.messages import Question, Reply, Retryable
-from goldcall.schemas.config import Config, Price
+from goldcall.schemas.config import Config
 from goldcall.schemas.errors import BudgetSpent
 
 Sent = namedtuple("Sent", "at model text in_flight in_all")
@@ -38,8 +38,11 @@ class Provider:
     def check(self, model):
         pass
 
-    def price(self, model):
-        return Price(input=0, output=1e6)
+    def fingerprint(self, model):
+        return ""
+
+    def most_usd(self, model, input_tokens, output_tokens):
+        return output_tokens
 
     def max_output_tokens(self, question):
         return self.tokens[1]
@@ -58,7 +61,12 @@ class Provider:
             raise refusal
         given, made = self.tokens
         return Reply(
-            text="", mode="native", served_by=model, input_tokens=given, output_tokens=made
+            text="",
+            mode="native",
+            served_by=model,
+            input_tokens=given,
+            output_tokens=made,
+            usd=made,
         )
 
     def times(self, model):
@@ -200,14 +208,16 @@ async def test_only_a_429_counts_as_throttling(endpoint, status, throttled):
 
     endpoint.answer = lambda body: Refusal(status)
     with pytest.raises(Retryable) as refusal:
-        await HostedModels(10).send(question("openai/m", 0))
+        await HostedModels(Config()).send(question("openai/m", 0))
     assert refusal.value.throttled is throttled
 
 
 async def test_a_misspelt_model_in_rates_is_pointed_out(endpoint):
     said, rate = [], {"requests_per_minute": 1}
-    config = Config(model="openai/gpt-5", rates={"openai/gpt5": rate, "ollama_chat/qwen3": rate})
+    config = Config(
+        model="openai/gpt-6.1-sol", rates={"openai/gpt6.1-sol": rate, "ollama_chat/qwen3": rate}
+    )
     with lifeline() as life, open_ledger(None) as ledger:
         async with open_models(config, ledger, life, say=said.append):
             assert len(said) == 1
-            assert said[0].startswith("openai/gpt-5 has no rate limit")
+            assert said[0].startswith("openai/gpt-6.1-sol has no rate limit")

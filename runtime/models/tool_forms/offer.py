@@ -53,7 +53,7 @@ class _Form:
 class Offer:
     def __init__(self, tools: list[Json], model: str) -> None:
         """`tools` are as `Mount.functions` gives them."""
-        self._maker = maker_of(model)
+        self.maker = maker_of(model)
         self._functions = {tool["function"]["name"]: tool["function"] for tool in tools}
 
     @property
@@ -63,7 +63,7 @@ class Offer:
 
     def _form_of(self, name: str) -> _Form:
         """On demand, since a reply needs only the tools that it calls."""
-        return _form(to_json(self._functions[name]), self._maker)
+        return _form(to_json(self._functions[name]), self.maker)
 
     def restored(self, call: RawCall) -> RawCall:
         """A model's call, in the terms of the tool's own schema."""

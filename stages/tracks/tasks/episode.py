@@ -22,8 +22,8 @@ from goldcall.stages.tracks.tasks.user import MAX_REPLIES, BrokenBrief, User
 ROLES: dict[str, Role] = {"eval": "eval", "round_trip": "generator", "panel": "panel"}
 
 
-def opening(task: Task) -> list[Json]:
-    return render("agent", task=task, now=describe_now(task))
+def opening(task: Task, system: str | None = None) -> list[Json]:
+    return render("agent", task=task, now=describe_now(task), system=system)
 
 
 def _with_reply(trajectory: Trajectory, reply: Reply, move: Move) -> Trajectory:
@@ -81,10 +81,11 @@ class Episodes:
             note(moves=[*trajectory.moves, Move(role="user", text=said)])
             return [said]
 
+        is_under_test = blank.purpose != "round_trip"
         question = Question(
             role=ROLES[blank.purpose],
             model=blank.model,
-            messages=opening(task),
+            messages=opening(task, self.models.system(blank.model) if is_under_test else None),
             # One trial shows the model at its most likely; several show how steady it is.
             temperature=0.7 if blank.trial or blank.purpose != "eval" else 0,
             trial=str(blank.trial),

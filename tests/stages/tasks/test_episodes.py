@@ -6,8 +6,9 @@ from doubles.task_script import PLANS, TaskScript, append, on_desk, read
 
 from goldcall.runtime.concurrency import together
 from goldcall.runtime.models.messages import RawCall, Reply
+from goldcall.schemas.errors import Parked
 from goldcall.schemas.tasks import HeldFact, Trajectory, UserBrief
-from goldcall.stages.tracks.tasks.episode import Episodes, replayed
+from goldcall.stages.tracks.tasks.episode import Episodes, opening, replayed
 from goldcall.stages.tracks.tasks.outcome import score
 from goldcall.stages.tracks.tasks.scene import Scene
 from goldcall.stages.tracks.tasks.user import UserReply, breach
@@ -36,7 +37,8 @@ async def played(shop, task, name, *, user=None, agent=None, max_steps=30):
         reply = (user or script.user)(prompts[-1])
         return reply and UserReply(**reply)
 
-    episodes = Episodes(SimpleNamespace(ask=ask, fill=fill), shop.servers, "user", max_steps)
+    models = SimpleNamespace(ask=ask, fill=fill, system=lambda model: None)
+    episodes = Episodes(models, shop.servers, "user", max_steps)
     blank = Trajectory(task_id=task.id, model=name)
     return await episodes.play(task, blank, shop.servers.tools), prompts
 
@@ -137,3 +139,24 @@ def test_digits_within_a_fact_that_was_asked_for_are_not_made_up(value):
     assert breach(said, brief, talk) == ""
     more = said.model_copy(update={"message": f"It is {value}, or else X-99."})
     assert breach(more, brief, talk) == "it made up the number 99"
+
+
+@pytest.mark.parametrize("kind", ["lookup", "policy"])
+@pytest.mark.parametrize("purpose", ["eval", "panel", "round_trip"])
+async def test_a_set_ups_prompt_replaces_our_advice_to_an_agent_under_test(
+    shop, tasks, kind, purpose
+):
+    task, told = tasks[kind], []
+
+    async def ask(question):
+        told.append(question.messages[0]["content"])
+        raise Parked
+
+    models = SimpleNamespace(ask=ask, system=lambda model: "Be kind.")
+    blank = Trajectory(task_id=task.id, model="prod", purpose=purpose)
+    with pytest.raises(Parked):
+        await Episodes(models, shop.servers, "user", 5).play(task, blank, shop.servers.tools)
+    ours = opening(task)[0]["content"].split("\n")
+    # The final answer is read by the form that the second line asks for.
+    expected = ["Be kind.", *ours[2 if task.user else 1 :]]
+    assert told[0].split("\n") == (ours if purpose == "round_trip" else expected)
