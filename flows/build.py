@@ -104,6 +104,8 @@ async def build(shop: Workshop, file: RequestFile | None = None) -> BuildResult:
         shop.say(f"stopped: {stopped}")
         stop = "budget" if isinstance(stopped, BudgetSpent) else "waiting"
         harvest = harvest.model_copy(update={"stop": stop})
+    for note in shop.models.notes:
+        shop.say(note)
     result = await as_task("assemble", partial(finish, harvest, opener, latest, waits=waits))
     await post_build(result, config.out)
     return result

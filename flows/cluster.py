@@ -46,7 +46,9 @@ def _refuse_what_cannot_spread(config: Config) -> None:
         raise InputError("dask: both workers and address are given. Keep one of them.")
     if config.batch:
         raise InputError("dask: a batch build only writes files. Leave out dask or batch.")
-    if embedded := [model for model in config.model_names if is_embedded(model)]:
+    if embedded := [
+        model for model in config.model_names if is_embedded(config.setup(model).model)
+    ]:
         raise InputError(
             f"dask: {embedded[0]} runs inside the build's own process. Leave out dask, or name a "
             "model behind an API for every role."

@@ -61,7 +61,8 @@ class Attempts:
             self.bench.ledger.finish_build(cut_short=False)
         items = [each.item for each in self.bench.originals.values()]
         lack = [] if self.agent else ["L4 was not run. Name an agent for it with --agent."]
-        return conclude(self.done, items, [*self.bench.notes, *lack], out, title, earlier)
+        notes = [*self.bench.notes, *lack, *self.models.notes]
+        return conclude(self.done, items, notes, out, title, earlier)
 
     async def _attempt(self, entrant: Entrant) -> Attempt:
         original, blank = self.bench.originals[entrant.item.id], entrant.blank

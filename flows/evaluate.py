@@ -100,6 +100,8 @@ async def run_eval(path: Path, plan: Plan, config: Config, out: Path, say: Say) 
 
         async with prefect_server(life):
             await evaluate()
+        for each in filter(None, [items, tasks]):
+            each.bench.notes += models.notes
         waits = bool((tasks and tasks.bench.waits) or (attempts and attempts.waits))
         evaluation = bench.conclude(tasks_wait=waits) if items else None
         if not items and not waits:
@@ -170,7 +172,7 @@ class _Trial:
             question = Question(
                 role="eval",
                 model=model,
-                messages=case.messages,
+                messages=case.messages_under(models.system(model)),
                 temperature=0,
                 through_prompt=self.plan.through_prompt and not is_embedded(model),
             )

@@ -10,7 +10,7 @@ from goldcall.schemas.items import Check, Item, Outcome, Probe, Reject
 from goldcall.schemas.records import Json
 from goldcall.schemas.reports import Harvest
 from goldcall.stages.calibrate import settles_a_label
-from goldcall.stages.rebuild.needs import differs
+from goldcall.stages.rebuild.needs import changed_setups, differs
 from goldcall.stages.rebuild.recheck import changes_on_paper, changes_when_run
 from goldcall.stages.rebuild.repair import Mender, as_before, retire
 from goldcall.stages.validate import validate
@@ -28,6 +28,7 @@ async def carry_over(earlier: Harvest, earlier_config: Json, opener: Opener) -> 
     for probe in earlier.probes:
         probes[probe.item_id].append(probe)
     new_models = differs(earlier_config, config, "model", "models")
+    new_panel = bool(changed_setups(earlier_config, config) & set(config.panel))
     held = []
 
     async def drift_of(item: Item) -> str:
@@ -48,7 +49,7 @@ async def carry_over(earlier: Harvest, earlier_config: Json, opener: Opener) -> 
             held.append(item.id)
             return kept
         published = [probe for probe in kept.probes if probe.purpose == "published"]
-        if not cause and settles_a_label(published, config):
+        if not (cause or new_panel) and settles_a_label(published, config):
             return kept
         if mender.lacks_its_tool(item):
             outcome = Outcome(rejects=[retire(item, cause)])

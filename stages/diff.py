@@ -243,6 +243,8 @@ def _other_changes(before: Release, after: Release) -> list[Change]:
         manifest = release.manifest
         found = {name: manifest["config"].get(name) or None for name in SETTINGS}
         found["panel"] = manifest["models"].get("panel")
+        for name, setup in manifest["config"].get("setups", {}).items():
+            found[f"set-up {name}"] = setup["hash"]
         for server in (each for each in manifest["servers"] if each["status"] == "ok"):
             found |= {f"{server['name']} {key}": server[key] for key in ("version", "licence")}
         return found

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from goldcall.runtime.decisions import write_decisions
 from goldcall.runtime.files import sha256_of
+from goldcall.runtime.models.setups import published
 from goldcall.runtime.releases import Release, point_latest_at, version_numbers
 from goldcall.runtime.servers.catalogues import servers_of
 from goldcall.schemas import tables
@@ -144,7 +145,7 @@ def _describe(harvest: Harvest, splits: rows.Splits, of_tasks: Json, config: Con
     return {
         # Paths say nothing to a reader elsewhere, and can give away a user's name.
         "config": config.model_dump(mode="json", exclude={"servers", "out", "requests", "registry"})
-        | {"now": harvest.now.isoformat()},
+        | {"now": harvest.now.isoformat(), "setups": published(config)},
         "models": harvest.served,
         "panel": panel_of(harvest),
         "qualifications": [each.model_dump() for each in harvest.qualifications],

@@ -233,3 +233,22 @@ def test_a_batch_eval_takes_one_trip(evaluate, endpoint):
     serve(Path("out/eval"), waiting(Path("out/eval")), sailor)
     assert set(rows(evaluate(None, batch=True), "outcome", "seconds")) == {("pass", None)}
     assert endpoint.requests == []
+
+
+def test_set_ups_are_compared_under_their_names_and_a_changed_one_is_asked_again(
+    evaluate, endpoint
+):
+    def obedient(body):
+        if "temperature" in body and body["model"] == "new":
+            return Refusal(400, "`temperature` is deprecated for this model.")
+        return "No." if body["messages"][0]["content"] == "Call nothing." else sailor(body)
+
+    setups = {"prod": {"model": "openai/new", "system_file": "prod.txt"}}
+    Path("goldcall.yaml").write_text(json.dumps({"setups": setups}))
+    for system, passes in (("Call nothing.", 1), ("Help.", 5)):
+        Path("prod.txt").write_text(system)
+        result = evaluate(obedient, ["prod", "openai/good"])
+        found = rows(result, "model", "outcome")
+        assert (found.count(("prod", "pass")), found.count(("openai/good", "pass"))) == (passes, 5)
+        assert "prod does not take temperature, so it ran with its own default." in result.notes
+    assert {body["model"] for body in endpoint.requests} == {"new"}

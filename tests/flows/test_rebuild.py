@@ -199,6 +199,29 @@ def test_a_new_panel_moves_difficulty_and_nothing_else(first, rebuild, endpoint)
     assert not any(r["model"] in ("first", "second", "judge") for r in endpoint.requests)
 
 
+def test_a_changed_set_up_behind_one_name_is_a_new_panel(first, rebuild, endpoint):
+    class Obedient(Clerk):
+        def __call__(self, body):
+            is_told = body["messages"][0]["content"].startswith("Only ask.\nIt is ")
+            return "Which do you mean?" if is_told else super().__call__(body)
+
+    def with_panel(**setup):
+        setups = {"prod": {"model": "openai/small", **setup}, "unused": {"model": "openai/x"}}
+        return rebuild(Obedient, models=ROLES | {"panel": ["prod"]}, setups=setups)
+
+    assert with_panel().diff.moved == []
+    assert not with_panel(params={"api_key": "another-key-0123"}).changed
+    assert endpoint.requests == []
+    result = with_panel(system="Only ask.", params={"api_key": "another-key-0123"})
+    assert ids(result.diff.moved) == {id_ for id_, row in first.items() if row["gold"]}
+    release = open_release(result.release)
+    assert {probe["model"] for probe in release.table("probes")} == {"prod"}
+    ((name, outline),) = release.manifest["config"]["setups"].items()
+    assert (name, outline["model"], outline["system"]) == ("prod", "openai/small", "Only ask.")
+    files = (path for path in result.release.parent.parent.rglob("*") if path.is_file())
+    assert not any(b"another-key" in path.read_bytes() for path in files)
+
+
 def test_a_repair_that_cannot_finish_releases_nothing_and_retires_nothing(first, rebuild, depot):
     class Throttled(Clerk):
         def answer(self, model, request, functions):

@@ -92,6 +92,9 @@ def settings(settings, site):
         "items": 8,
         "kinds": {"single": 7, "no_tool": 1},
         "limits": {"concurrency": CONCURRENCY, "rounds": 2},
+        # So that a set-up has to reach the workers.
+        "models": ROLES | {"panel": ["openai/small", "prod"]},
+        "setups": {"prod": {"model": "openai/large", "params": {"max_tokens": 4096}}},
         "prices": {model: {"input": 0, "output": 10} for model in MODELS},
     }
 
