@@ -8,6 +8,7 @@ from doubles.batch import requests_in, serve, waiting
 from doubles.depot import QUESTIONS, Steady
 
 import goldcall
+from goldcall.runtime.models.routes import OWN_ADDRESSES
 from goldcall.runtime.releases import open_release
 
 SHEET = """Support export;
@@ -46,8 +47,10 @@ def real(depot, tmp_path):
 
 
 def test_real_requests_are_labelled_once_and_synthesis_fills_the_gap(
-    build, real, endpoint, tmp_path
+    build, real, endpoint, tmp_path, monkeypatch
 ):
+    # A batch goes on only from answers that came from the provider's own address.
+    monkeypatch.setitem(OWN_ADDRESSES, "openai", endpoint.url)
     out, first = tmp_path / "out", build(Sorter(), **real)
     assert [(item.source, item.kind, item.language) for item in first.items] == [
         ("real", "single", "en"),
