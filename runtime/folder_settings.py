@@ -17,8 +17,8 @@ from goldcall.schemas.records import Json, Record, digest, pretty_json
 FILE = "goldcall-settings.json"
 SERVERS, MODELS = {"servers", "catalogue"}, {"model", "models"}
 PATHS = ("servers", "requests")
-# These say how one run goes, and nothing about the benchmark.
-NOT_KEPT = ("out", "batch", "dask")
+# These say how one run goes, or can hold credentials.
+NOT_KEPT = ("out", "batch", "dask", "setups")
 
 
 class Remembered(Record):
