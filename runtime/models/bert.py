@@ -1,58 +1,79 @@
-"""BERT's forward pass, for an embedder that is published without ONNX weights."""
+"""Run a BERT checkpoint that is published without ONNX weights, on CTranslate2."""
 
+import json
+import os
+import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import ctranslate2
 import numpy as np
+from ctranslate2 import specs
+from filelock import FileLock
 from numpy.typing import NDArray
-from safetensors import safe_open
-from scipy.special import erf, softmax
+from safetensors.numpy import load_file
 
-Floats = NDArray[np.float32]
+from goldcall.runtime.folders import cache_folder
 
-# Four fifths of the weights, of which a text needs a few rows.
-_WORDS = "embeddings.word_embeddings.weight"
+THREADS = min(8, os.cpu_count() or 1)
 
 
-class Bert:
-    def __init__(self, weights: Path, *, layers: int, heads: int) -> None:
-        file: Any = safe_open(weights, "np")
-        names = set(file.keys()) - {_WORDS}
-        self._weights: dict[str, Floats] = {name: file.get_tensor(name) for name in names}
-        self._file, self._layers, self._heads = file, layers, heads
+def load_bert(config: Path, weights: Path, precision: str) -> Callable[[list[int]], NDArray[Any]]:
+    """From token ids to a row of the last layer for each. The weights are converted once."""
+    # The Hub's cache names a checkpoint's folder after its commit.
+    target = cache_folder("models") / f"bert-{weights.parent.name}-{precision}.v1"
+    with FileLock(f"{target}.lock"):
+        if not target.exists():
+            spec = _spec(json.loads(config.read_text()), load_file(weights))
+            spec.validate()
+            spec.optimize(precision)
+            with tempfile.TemporaryDirectory(dir=target.parent) as folder:
+                (partial := Path(folder, "model")).mkdir()
+                spec.save(str(partial))
+                partial.rename(target)
+    # A text runs alone on one thread, so that nothing else can change its rounding.
+    encoder = ctranslate2.Encoder(str(target), inter_threads=THREADS, intra_threads=1)
+    return lambda ids: np.array(encoder.forward_batch([ids]).last_hidden_state)[0]
 
-    def states(self, ids: list[int]) -> Floats:
-        """A row for each token."""
-        words = self._file.get_slice(_WORDS)
-        states = (
-            np.concatenate([words[id_ : id_ + 1] for id_ in ids])
-            + self._weights["embeddings.position_embeddings.weight"][: len(ids)]
-            + self._weights["embeddings.token_type_embeddings.weight"][0]
-        )
-        states = self._normed("embeddings", states)
-        for layer in (f"encoder.layer.{number}" for number in range(self._layers)):
-            seen = self._dense(f"{layer}.attention.output.dense", self._attended(layer, states))
-            states = self._normed(f"{layer}.attention.output", states + seen)
-            wide = self._dense(f"{layer}.intermediate.dense", states)
-            narrow = self._dense(f"{layer}.output.dense", wide * (1 + erf(wide / 2**0.5)) / 2)
-            states = self._normed(f"{layer}.output", states + narrow)
-        return np.asarray(states, np.float32)
 
-    def _attended(self, layer: str, states: Floats) -> Floats:
-        query, key, value = (
-            self._dense(f"{layer}.attention.self.{name}", states)
-            .reshape(len(states), self._heads, -1)
-            .swapaxes(0, 1)
-            for name in ("query", "key", "value")
-        )
-        shares = softmax(query @ key.swapaxes(1, 2) / query.shape[-1] ** 0.5, axis=-1)
-        return np.asarray((shares @ value).swapaxes(0, 1).reshape(states.shape), np.float32)
+def _spec(config: dict[str, Any], tensors: dict[str, NDArray[Any]]) -> Any:
+    """CTranslate2's own converter needs PyTorch."""
+    named = {name.removeprefix("bert."): tensor for name, tensor in tensors.items()}
 
-    def _dense(self, name: str, states: Floats) -> Floats:
-        return states @ self._weights[f"{name}.weight"].T + self._weights[f"{name}.bias"]
+    def dense(spec: Any, *names: str) -> None:
+        spec.weight = np.concatenate([named[f"{name}.weight"] for name in names])
+        spec.bias = np.concatenate([named[f"{name}.bias"] for name in names])
 
-    def _normed(self, name: str, states: Floats) -> Floats:
-        centred = states - states.mean(axis=1, keepdims=True)
-        scaled = centred / np.sqrt(centred.var(axis=1, keepdims=True) + 1e-12)
-        gain, bias = (self._weights[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias"))
-        return np.asarray(scaled * gain + bias, np.float32)
+    def norm(spec: Any, name: str) -> None:
+        spec.gamma, spec.beta = named[f"{name}.LayerNorm.weight"], named[f"{name}.LayerNorm.bias"]
+
+    encoder = specs.TransformerEncoderSpec(
+        config["num_hidden_layers"],
+        config["num_attention_heads"],
+        pre_norm=False,
+        activation=specs.Activation.GELU,
+        layernorm_embedding=True,
+        num_source_embeddings=2,
+        embeddings_merge=specs.EmbeddingsMerge.ADD,
+    )
+    encoder.scale_embeddings = False
+    encoder.embeddings[0].weight = named["embeddings.word_embeddings.weight"]
+    encoder.embeddings[1].weight = named["embeddings.token_type_embeddings.weight"]
+    encoder.position_encodings.encodings = named["embeddings.position_embeddings.weight"]
+    norm(encoder.layernorm_embedding, "embeddings")
+    for number, layer in enumerate(encoder.layer):
+        name, attention = f"encoder.layer.{number}", layer.self_attention
+        parts = (f"{name}.attention.self.{part}" for part in ("query", "key", "value"))
+        dense(attention.linear[0], *parts)
+        dense(attention.linear[1], f"{name}.attention.output.dense")
+        norm(attention.layer_norm, f"{name}.attention.output")
+        dense(layer.ffn.linear_0, f"{name}.intermediate.dense")
+        dense(layer.ffn.linear_1, f"{name}.output.dense")
+        norm(layer.ffn.layer_norm, f"{name}.output")
+    spec = specs.TransformerEncoderModelSpec(encoder)
+    spec.config.layer_norm_epsilon = config["layer_norm_eps"]
+    # It is given ids, so its tokens need no spelling.
+    spec.register_vocabulary(list(map(str, range(config["vocab_size"]))))
+    spec.config.unk_token = "0"
+    return spec

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from goldcall.runtime.folders import cache_folder
-from goldcall.schemas.errors import InputError
+from goldcall.runtime.models.downloads import download
 from goldcall.schemas.records import digest, storable
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
@@ -96,32 +96,20 @@ def _model() -> tuple[Any, States]:
 
 @cache
 def _multilingual_model() -> tuple[Any, States]:
-    from goldcall.runtime.models.bert import Bert
+    from goldcall.runtime.models.bert import load_bert
 
-    weights = Path(_fetch(MULTILINGUAL, MULTILINGUAL_WEIGHTS))
-    return _tokenizer(MULTILINGUAL), Bert(weights, layers=12, heads=12).states
+    config, weights = (_fetch(MULTILINGUAL, name) for name in ("config.json", MULTILINGUAL_WEIGHTS))
+    return _tokenizer(MULTILINGUAL), load_bert(config, weights, "float32")
 
 
 def _tokenizer(repository: str) -> Any:
     from tokenizers import Tokenizer
 
-    tokenizer = Tokenizer.from_file(_fetch(repository, "tokenizer.json"))
+    tokenizer = Tokenizer.from_file(str(_fetch(repository, "tokenizer.json")))
     tokenizer.no_padding()
     tokenizer.enable_truncation(MAX_TOKENS)
     return tokenizer
 
 
-def _fetch(repository: str, name: str) -> str:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
-    # A copy that is here is kept: newer weights would change the pools of a resumed run.
-    if isinstance(cached := try_to_load_from_cache(repository, name), str):
-        return cached
-    try:
-        return hf_hub_download(repository, name)
-    except Exception as error:
-        raise InputError(
-            f"Could not download {name} of {repository} from the Hugging Face Hub: {error}\n"
-            "Check the network and run the command again, or use --mount oracle, which needs no "
-            "embeddings."
-        ) from error
+def _fetch(repository: str, name: str) -> Path:
+    return download(repository, name, "use --mount oracle, which needs no embeddings")
