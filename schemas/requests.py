@@ -16,6 +16,12 @@ class RealRequest(Record):
         return [*(turn.content for turn in self.history), self.request]
 
     @property
+    def transcript(self) -> str:
+        roles = [*(turn.role for turn in self.history), "user"]
+        turns = (f"  {role}: {text}" for role, text in zip(roles, self.turns, strict=True))
+        return "\n".join([self.place, *(turn.replace("\n", "\n    ") for turn in turns)])
+
+    @property
     def id(self) -> str:
         """Spacing and letter case do not make another request."""
         return digest("real", [" ".join(turn.casefold().split()) for turn in self.turns])[:16]

@@ -30,4 +30,5 @@ def _part(joint: re.Match[str]) -> str:
         # A space would make one long number of the two.
         return ";"
     is_grouped = not word.isupper() and _GROUPED.match(joint.string, joint.end())
-    return f"{word} " if _LABEL.search(word) or word.istitle() or is_grouped else joint[0]
+    is_name = word.istitle() and len(word) > 1
+    return f"{word} " if _LABEL.search(word) or is_name or is_grouped else joint[0]

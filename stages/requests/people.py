@@ -1,116 +1,169 @@
-"""Find names and street addresses, which have no form of their own and so need a cue."""
+"""Find people's names. The model leads, and lists of names and of words bear it out."""
 
-import calendar
 import re
 from collections.abc import Iterator
+from functools import cache
+from itertools import groupby, pairwise
 
+from faker.providers.person.en_US import Provider as American
+from faker.providers.person.zh_CN import Provider as Chinese
+
+from goldcall.stages.requests.cues import DAYS, MONTHS, follows, pattern
 from goldcall.stages.requests.details import Detail
+from goldcall.stages.requests.words import Word
 
-_LETTERS = "A-Za-zÀ-ÖØ-öø-ɏ"
-_NOT_NAMES = (
-    "The|This|That|Please|Thanks|Team|Support|Service|Services|Sir|Madam|All|Customer|Client|User"
-    "|Account|Order|Orders|Name|Number|Id|Inc|Ltd|Corp|Sales|Success|Can|Could|What|When|Where|How"
-    "|Why|Who|Which|And|Also|Mr|Mrs|Ms|Dr|Prof|New|Today|Tomorrow|" + "|".join(calendar.day_name)
+_TITLE, _PARTICLE = pattern("<titles>"), pattern("<particles>")
+_VAN = ("van", "von", "der")
+_TITLED = pattern(r"(?<!\d )(?<!\d)<titles>\.? $")
+_INTRODUCED = pattern(r"<introductions>[:,]? $")
+_NAMED = pattern(r"(?:(?:my|his|her|first|last|full|maiden|sur) ?name(?: is|'?s|:)|heiße|llamo) $")
+_LOCATED = pattern("<locatives> $")
+_ARTICLE = pattern(r"\b(?:the|\d+ ?x) $")
+_BRANCH = pattern(r"\bbranch $")
+_NO_NOUN = pattern(
+    r"['’]s\b| ?[,.?!(]| (?:[a-z]{2,12}ed|has|is|was|said|paid|sent|and|wants|for|to)\b|$"
 )
-_CAPITALISED = (
-    rf"(?<![{_LETTERS}])(?!(?:{_NOT_NAMES})(?![{_LETTERS}]))(?:[OD]['’]|Ma?c)?[A-ZÀ-ÖØ-ÞŁŠŽČ]"
-    rf"[a-zß-öø-ɏ]{{1,20}}(?:-[{_LETTERS}]{{2,20}})?(?![{_LETTERS}0-9_]|\.[a-z])"
-)
-_NEXT = rf" (?:[A-Z]\.? |(?:van|von|de|der|da|bin|al) ){{0,2}}{_CAPITALISED}"
-_NAME, _FULL_NAME = rf"({_CAPITALISED}(?:{_NEXT}){{0,2}})", rf"({_CAPITALISED}(?:{_NEXT}){{1,2}})"
-_CUED = [
-    re.compile(pattern, re.ASCII | re.MULTILINE)
-    for pattern in (
-        rf"\b(?:Mr|Mrs|Ms|Miss|Mx|Dr|Prof)\.? {_NAME}",
-        rf"(?:\b(?i:(?:my|his|her|their|first|last|full) name(?: is|'s|:)|on behalf of|dear|attn:?"
-        r"|customer|client|patient|employee|colleague|coworker|recipient|passenger|cardholder"
-        r"|(?:my|our) (?:boss|manager|wife|husband|partner|son|daughter|mother|father|friend))"
-        rf"(?: named| called|[:,])? |我叫 ?){_NAME}",
-        rf"\b(?i:regards|sincerely|cheers|thanks|thank you|best),\s{{1,3}}{_NAME}\.?$",
-        r"\b(?i:i am|i['’]m|this is|name:|e-?mail|call|text|contact|tell|ask|remind|invite|cc"
-        rf"|(?:assign(?:ed)?|forward)(?: it| this)? to|meeting with|signed by) {_FULL_NAME}",
-        rf"(?<=[a-z:,] ){_FULL_NAME}(?: [<(]| at |, )[\w.+-]{{1,64}}@",
-    )
-]
-_WORD = re.compile(_CAPITALISED)
-_PAIR = re.compile(rf"(?=({_CAPITALISED}{_NEXT}))")
-_MAILBOX = re.compile(r"\b([A-Za-z]{2,20})[._]([A-Za-z]{2,20})\d{0,4}@", re.ASCII)
+_IN_A_CODE = re.compile(r"\w[_/@=]$|[_/@#]$")
 
-_SURNAMES = (
-    "(?:欧阳|司马|诸葛|上官|[王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董"
-    "袁潘蒋蔡杜叶苏魏吕丁沈姚卢姜崔钟谭陆汪范廖贾夏韦邹孟熊秦邱江尹薛闫雷侯龙史陶黎贺顾毛郝龚邵钱"
-    "严武戴莫孔汤高金余方程石])"
-)
+_SURNAMES = f"(?:欧阳|司马|诸葛|上官|[{''.join(n for n in list(Chinese.last_names)[:120])}])"
 # Ordinary words that start with a surname.
 _NO_WORD = (
     "(?!马上|周[一二三四五六日末报期]|何时|[金余]额|方[面式案法便]|程[序度]|高[级管峰]|许[可多]"
-    "|谢谢|曾经|严重|范围|钱包|黄金|顾[客问])"
+    "|谢谢|曾经|严重|范围|钱包|黄金|顾[客问]|任[务何]|常[用见]|于|万)"
 )
 _GIVEN = (
     "(?:(?![的在是和与跟及给要想说了吗呢吧请把发打于从到电手邮地订账住今昨下上先女这那有已没不还也"
-    "我你他她])[一-鿿])"
+    "我你他她]|明[天年])[一-鿿])"
 )
 _CHINESE = rf"({_NO_WORD}{_SURNAMES}{_GIVEN}{{1,2}})"
-_CUED_CHINESE = [
-    re.compile(pattern)
-    for pattern in (
+_CHINESE_NAMES = [
+    re.compile(text)
+    for text in (
         rf"(?:我叫|我的名字[是叫]|姓名[是为：:])\s?([一-鿿]{_GIVEN}{{1,2}})",
-        rf"(?:我是|姓名|收件人|收货人|联系人|负责人|客户|患者|同事|员工|用户|发给|寄给|转给)[是为：:]?\s?{_CHINESE}",
         rf"({_NO_WORD}{_SURNAMES}{_GIVEN}{{0,2}}?)(?:先生|女士|小姐|老师|医生|经理)",
-        rf"{_CHINESE}的(?:电话|手机|邮箱|身份证|住址)",
+        "(?:我是|姓名|[件货系责]人|客户|患者|同事|员工|用户|给|告诉|通知|提醒|联系)"
+        rf"[是为：:]?\s?{_CHINESE}",
+        rf"{_CHINESE}的(?:电话|手机|邮箱|身份证|住址|订单|账)",
+        rf"({_NO_WORD}{_SURNAMES}(?:{'|'.join(sorted(Chinese.first_names, key=len)[::-1])}))",
     )
 ]
-_HAN_START = re.compile(r"(?=([一-鿿]{2,4}))")
-
-_STREET = re.compile(
-    r"(?<![\w:./-])\d{1,5}[A-Za-z]? (?:(?:[A-Z][A-Za-z'.]{0,20}|\d{1,3}(?:st|nd|rd|th)) ){1,4}"
-    r"(?:Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Ln|Drive|Dr|Court|Ct|Way|Place|Pl"
-    r"|Terrace|Parkway|Pkwy|Square|Close|Crescent|Highway)\b(?<!Google Drive)(?: [NS][EW]\b)?"
-    r"(?:\.?,? (?i:apt|apartment|suite|unit|flat|#)\.? ?#?\d{1,5}[A-Za-z]?\b)?"
-    r"|(?:(?<=\bat )|(?<=\bto )|(?<=\bis ))\d{1,5} (?:[a-z]{3,20} ){1,2}(?:street|avenue|road)\b",
-    re.ASCII,
-)
-_CHINESE_STREET = re.compile(
-    r"(?:(?![省市区县镇在到是为址往至寄送的从去住给])[一-鿿]){1,6}(?:路|街|大道|巷|胡同|弄) ?"
-    r"[\d一二三四五六七八九十百]{1,5} ?[号弄](?!线)"
-    r"(?:院?[\dA-Z]{1,5}(?:号楼|号|栋|幢|座|单元|层|楼|室)){0,4}"
-)
 
 
-def cued_names(text: str) -> Iterator[re.Match[str]]:
-    for pattern in _CUED if text.isascii() else (*_CUED, *_CUED_CHINESE):
-        yield from pattern.finditer(text)
+def _is_name(word: Word, text: str) -> bool:
+    chances, is_rare = word.chances, not word.is_ordinary
+    if follows(_TITLED, text, word.start) or follows(_NAMED, text, word.start):
+        is_likely = is_rare or word.is_listed or word.is_entity or word.text.istitle()
+        return word.stands_out or (is_likely and not word.is_stop_word)
+    if word.text.lower() in MONTHS | DAYS or word.is_stop_word or len(word.text) < 2:
+        return word.is_first_name and chances.person > 0.9
+    if follows(_LOCATED, text, word.start) and chances.person < 0.95:
+        return False
+    if chances.person > 0.5 and (is_rare or word.is_listed or word.stands_out):
+        return True
+    if follows(_INTRODUCED, text, word.start):
+        is_marked = word.stands_out or word.is_entity or word.text.title() in American.first_names
+        if (word.is_first_name and is_marked) or (is_rare and (word.is_listed or word.is_entity)):
+            return True
+    if chances.place > 0.5:
+        return False
+    if not word.is_first_name:
+        # The model takes many a surname for a firm, but a firm's name mostly leads up to a product.
+        is_alone = word.is_listed and word.is_entity and _NO_NOUN.match(text, word.end)
+        return is_rare and bool(is_alone or chances.person > (0.1 if word.is_listed else 0.3))
+    if is_rare:
+        return word.is_entity or len(word.text) > 3
+    return chances.person > 0.2 or (word.stands_out and not word.is_entity)
 
 
-def full_names(text: str) -> set[str]:
-    """Those sure enough to be masked in other requests too, where they have no cue."""
-    names = {match[1] for match in cued_names(text)}
-    names |= {f"{match[1]} {match[2]}".title() for match in _MAILBOX.finditer(text)}
-    pairs = {pair[1] for name in names for pair in _PAIR.finditer(name)}
-    return pairs | {name for name in names if _HAN_START.match(name)}
+def _goes_with_a_name(word: Word) -> bool:
+    if word.chances.person > 0.9 and word.is_listed:
+        return True
+    if word.is_stop_word or word.text.lower() in DAYS:
+        return word.stands_out and word.is_listed
+    if word.is_ordinary:
+        return word.is_listed and (word.is_entity or word.stands_out)
+    return word.is_entity or word.is_listed or word.stands_out
 
 
-def name_words(text: str) -> set[str]:
-    """Within one conversation, a first name alone is the same person."""
-    names = (match[1] for match in cued_names(text))
-    return {word for name in names for word in _WORD.findall(name)} - set(calendar.month_name)
+@cache
+def _is_link(word: str) -> bool:
+    return len(word) == 1 or bool(_PARTICLE.fullmatch(word))
 
 
-def find_people(text: str, known: set[str], words: frozenset[str]) -> Iterator[Detail]:
-    for what, pattern in (("address", _STREET), ("Chinese address", _CHINESE_STREET)):
-        yield from (Detail(what, *m.span(), m[0].casefold()) for m in pattern.finditer(text))
-    spans = [match.span(1) for match in cued_names(text)]
-    spans += [match.span(1) for match in _PAIR.finditer(text) if match[1] in known]
-    for match in _HAN_START.finditer(text):
-        sizes = (size for size in (4, 3, 2) if size <= len(match[1]) and match[1][:size] in known)
-        spans += [(match.start(), match.start() + size) for size in sizes]
-    spans += [match.span() for match in _WORD.finditer(text) if match[0] in words]
-    for start, end in spans:
-        parts = list(_WORD.finditer(text[start:end]))
-        if not parts:
-            what = "Chinese name" if end - start > 1 else "Chinese surname"
-            yield Detail(what, start, end, text[start:end])
-        is_titled = bool(re.search(r"\b(Mrs?|Ms|Dr|Prof)\.? $", text[max(0, start - 6) : start]))
-        for number, part in enumerate(parts):
-            what = "surname" if number or (is_titled and len(parts) == 1) else "first name"
-            yield Detail(what, start + part.start(), start + part.end(), part[0])
+def _runs(text: str, words: list[Word]) -> Iterator[list[Word]]:
+    """Of words that could be one name: "J. R. van der Berg"."""
+    run: list[Word] = []
+    for word in words:
+        gap = text[run[-1].end : word.start] if run else " "
+        if gap != " " and not (gap in (".", ". ") and len(run[-1].text) == 1):
+            yield run
+            run = []
+        is_code = follows(_IN_A_CODE, text, word.start) or text.startswith("_", word.end)
+        if not (is_code or word.has_digit or _TITLE.fullmatch(word.text)):
+            run.append(word)
+    yield run
+
+
+def _names(text: str, run: list[Word]) -> Iterator[list[Word]]:
+    sure = {word for word in run if _is_name(word, text)}
+    for first, second in pairwise(run):
+        # Two words that are nothing much one by one, as in "June Park".
+        is_listed = first.is_first_name and second.is_listed and first.chances.firm < 0.9
+        is_rare = not second.is_ordinary and (not first.is_ordinary or first.text.lower() in _VAN)
+        is_pair = is_listed or is_rare
+        is_marked = all(w.is_entity or w.stands_out for w in (first, second))
+        is_place = first.chances.place > 0.9 or follows(_LOCATED, text, first.start)
+        if is_pair and is_marked and not is_place and not second.is_stop_word:
+            sure |= {first, second}
+
+    def belongs(word: Word) -> bool:
+        is_surname = (word.chances.person > 0.5 or word.stands_out) and word.start - 1 in ends
+        is_surname = is_surname or (word.chances.person > 0.9 and word.stands_out)
+        return word in sure or _goes_with_a_name(word) or _is_link(word.text) or is_surname
+
+    ends = {word.end for word in sure}
+    for _, group in groupby(run, belongs):
+        name = list(group)
+        while name and _is_link(name[-1].text) and name[-1] not in sure and _is_bare(name[-1]):
+            name.pop()
+        while name and _is_link(name[0].text) and name[0] not in sure and _is_bare(name[0]):
+            name.pop(0)
+        if sure.intersection(name) and not _is_a_product(text, name):
+            yield name
+
+
+def _is_a_product(text: str, name: list[Word]) -> bool:
+    """As in "the Billy bookcase", and not in "the Patel order"."""
+    is_clear = all(word.is_listed and word.chances.person > 0.5 for word in name)
+    start = name[0].start
+    return follows(_BRANCH, text, start) or (follows(_ARTICLE, text, start) and not is_clear)
+
+
+def _is_bare(link: Word) -> bool:
+    """At a name's edge, "a" and "de" are more often words of the sentence."""
+    if link.text.lower() in _VAN:
+        return not link.is_entity
+    return link.chances.person < 0.5 or link.is_stop_word or bool(_PARTICLE.fullmatch(link.text))
+
+
+def name_parts(text: str, start: int, end: int, *, is_surname: bool = False) -> Iterator[Detail]:
+    """A first name and a surname, so that either alone gets the same stand-in."""
+    whole = text[start:end]
+    first, _, rest = whole.partition(" ")
+    if re.match("[一-鿿]", whole):
+        yield Detail("Chinese name" if whole[1:] else "Chinese surname", start, end, whole)
+        return
+    what = "surname" if is_surname and not rest else "first name"
+    yield Detail(what, start, start + len(first), first.title(), whole)
+    if rest:
+        yield Detail("surname", end - len(rest), end, rest.title(), whole)
+
+
+def find_people(text: str, words: list[Word]) -> Iterator[Detail]:
+    for run in _runs(text, words):
+        for name in _names(text, run):
+            is_surname = follows(_TITLED, text, name[0].start)
+            yield from name_parts(text, name[0].start, name[-1].end, is_surname=is_surname)
+    for names in () if text.isascii() else _CHINESE_NAMES:
+        for match in names.finditer(text):
+            yield from name_parts(text, *match.span(1))

@@ -9,6 +9,7 @@ import os
 import secrets
 from collections import Counter
 from collections.abc import Callable, Sequence
+from datetime import date, timedelta
 from functools import cache
 from ipaddress import IPv4Address, IPv6Address
 from pathlib import Path
@@ -16,10 +17,11 @@ from string import ascii_lowercase
 from typing import Literal
 
 import phonenumbers
+from faker.utils.checksums import calculate_luhn
 
 from goldcall.runtime.files import MAX_DATA_BYTES, parse_as, parse_json, read_text
 from goldcall.schemas.records import Record
-from goldcall.stages.requests.details import Detail, iban_remainder, luhn_sum
+from goldcall.stages.requests.details import Detail
 
 FILE_NAME = "stand-ins.json"
 _FIRST = (
@@ -65,13 +67,14 @@ def _email(n: int) -> str:
 
 def _card(n: int) -> str:
     digits = f"411111{111111111 + n}"
-    digits += str(-luhn_sum(digits + "0") % 10)
+    digits += str(calculate_luhn(int(digits)))
     return " ".join(digits[start : start + 4] for start in range(0, 16, 4))
 
 
 def _iban(n: int) -> str:
     account = f"TEST000000{31926819 + n}"
-    return f"GB{98 - iban_remainder('GB00' + account):02}{account}"
+    number = int("".join(str(int(sign, 36)) for sign in f"{account}GB00"))
+    return f"GB{98 - number % 97:02}{account}"
 
 
 def _chinese_id(n: int) -> str:
@@ -92,6 +95,10 @@ def _chinese_name(n: int) -> str:
     return _CHINESE_SURNAMES[index] + given
 
 
+def _town(n: int) -> str:
+    return f"{_spelt(n, _STREETS.split(), '-')}ton"
+
+
 _NTH: dict[str, Callable[[int], str]] = {
     "key": lambda n: f"example-key-{_spelt(n, ascii_lowercase)}",
     "email": _email,
@@ -109,6 +116,15 @@ _NTH: dict[str, Callable[[int], str]] = {
     "Chinese surname": lambda n: _spelt(n, _CHINESE_SURNAMES),
     "address": lambda n: f"{12 + n} {_STREETS.split()[n % 10]} Street",
     "Chinese address": lambda n: f"{_CHINESE_GIVEN[n % 15]}和路{12 + n}号",
+    "town": _town,
+    "town and postcode": lambda n: f"{_town(n)} {100 + n:05}",
+    "Chinese town": lambda n: f"{_spelt(n, _CHINESE_GIVEN)}和市",
+    "postcode": lambda n: f"{100 + n:05}",
+    "number": lambda n: f"{900_000_001 + n}",
+    "short number": lambda n: f"{1001 + n}",
+    "birth date": lambda n: str(date(1980, 1, 15) + timedelta(n)),
+    "user name": lambda n: f"{_FIRST.lower().split()[n % 30]}_example{n // 30 or ''}",
+    "MAC address": lambda n: f"02:00:00:{n.to_bytes(3).hex(':')}",
 }
 
 

@@ -1,6 +1,21 @@
-import pytest
+import json
+import random
+import shutil
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
 
-from goldcall.runtime.secrets import Secrets
+import huggingface_hub
+import pytest
+from doubles.name_model import loopback_hub, with_name_model  # noqa: F401
+from doubles.setups import servers_file
+
+from goldcall.runtime.models import entities
+from goldcall.runtime.servers.catalogues import servers_of
+from goldcall.schemas.errors import InputError
 from goldcall.schemas.items import Message
 from goldcall.schemas.requests import RealRequest, RequestFile
 from goldcall.stages.publish.leaks import Detector
@@ -8,13 +23,17 @@ from goldcall.stages.requests.details import Detail
 from goldcall.stages.requests.masking import mask
 from goldcall.stages.requests.stand_ins import _NTH, FILE_NAME, StandIns
 
+pytestmark = pytest.mark.usefixtures("with_name_model")
 
-def masked(*texts, folder=None):
-    stand_ins = StandIns(folder)
+
+@pytest.fixture(autouse=True)
+def own_key(monkeypatch):
+    monkeypatch.setenv("SHOP_API_KEY", "plain-words-only")
+
+
+def masked(*texts, folder=None, servers=()):
     file = RequestFile(requests=[RealRequest(request=text) for text in texts], left_out={})
-    requests = mask(file, stand_ins, Secrets(["plain-words-only"])).requests
-    stand_ins.save()
-    return [each.request for each in requests]
+    return [each.request for each in mask(file, list(servers), folder, remember=True).requests]
 
 
 @pytest.mark.parametrize(
@@ -64,8 +83,8 @@ def masked(*texts, folder=None):
         ("IP.{}", "8.8.4.4", "192.0.2.10"),
         ("密码是{}。", "abc123456", "example-key-a"),
         ("{} fails", "-----BEGIN PRIVATE KEY-----\nab\n-----END PRIVATE KEY-----", "example-key-a"),
-        ("Ship to {}, London", "221B Baker Street, Apt 4", "12 Alder Street"),
-        ("寄到北京市朝阳区{}。", "建国路88号3号楼502室", "安和路12号"),
+        ("Ship to {}.", "221B Baker Street, Apt 4, London", "12 Alder Street, Alderton"),
+        ("寄到{}。", "北京市朝阳区建国路88号3号楼502室", "安和市安和路12号"),
         ("My name is {} and I moved", "Priya O'Brien", "Alex Hartley"),
         ("Ask Dr. {} today", "Patel", "Hartley"),
         ("我叫{}，想退货", "王小明", "林安安"),
@@ -134,7 +153,7 @@ def test_earlier_turns_are_masked_too():
     file = RequestFile(
         requests=[RealRequest(request="Book for Priya", history=history)], left_out={}
     )
-    (request,) = mask(file, StandIns(None), Secrets()).requests
+    (request,) = mask(file, [], None, remember=False).requests
     assert request.turns == ["My name is Alex Hartley", "Book for Alex"]
 
 
@@ -142,3 +161,142 @@ def test_earlier_turns_are_masked_too():
 def test_stand_ins_never_run_out(what):
     stand_ins = StandIns(None)
     assert len({stand_ins.of(Detail(what, 0, 0, str(n))) for n in range(1000)}) == 1000
+
+
+@pytest.mark.parametrize("case", [str, str.lower, str.upper, str.title])
+@pytest.mark.parametrize(
+    ("template", "value", "stand_in"),
+    [
+        ("Hey this is {}, can u cancel my plan?", "Thandiwe Mokoena", "Alex Hartley"),
+        ("Has {} paid yet?", "O'Connor", "Alex"),
+        ("Dile a {} que ya salió", "María del Pilar", "Alex Hartley"),
+        ("It is {} now", "8 Mill Road Leeds LS6 2QT", "12 Alder Street Alderton 00100"),
+        ("Ich wohne {}.", "Goethestr. 14, 80336 München", "12 Alder Street, Alderton 00100"),
+        (
+            "My email is {} and it bounces",
+            "jo dot li at inbox dot example",
+            "alex.hartley@example.com",
+        ),
+        ("Born {}, due on 3 May 2026", "14 March 1988", "1980-01-15"),
+        ("Passport no {}, flight BA 287", "K4829173", "900000001"),
+        ("Pay account {} for invoice 55018823", "55018822", "900000001"),
+        ("My number is {}", "four one five five five five zero one nine two", "+1 201-555-0142"),
+        ("The password is {} if you need it", "bluegiraffe", "example-key-a"),
+        ("My login is {} on main", "bsmith", "alex_example"),
+        ("Open /home/{}/notes.txt", "gbellini", "alex_example"),
+    ],
+)
+def test_letter_case_hides_no_detail(template, value, stand_in, case):
+    before, after = map(case, template.split("{}"))
+    assert masked(before + case(value) + after) == [before + stand_in + after]
+
+
+def test_no_digit_of_a_number_is_left_however_it_is_written():
+    dice = random.Random(0)
+    leads = ["", "It is ", "Send the invoice to ", "Order 48213 is late. ", "my account: ", "电话"]
+    cases = []
+    for _ in range(150):
+        groups = ("".join(dice.choices("3678", k=dice.randint(3, 4))) for _ in range(4))
+        cases.append((dice.choice(leads), dice.choice(["", " ", "-"]).join(groups)))
+    sent = masked(*(f"{lead}{number} (case {n})" for n, (lead, number) in enumerate(cases)))
+    for (lead, number), text in zip(cases, sent, strict=True):
+        assert text.startswith(lead)
+        assert number[:4] not in text and number[-4:] not in text, number
+
+
+def test_a_name_is_found_at_the_end_of_a_long_turn():
+    start = "the parcel is late and nobody answers. " * 60
+    assert masked(f"{start}deepak wrote to us") == [f"{start}Alex wrote to us"]
+
+
+@pytest.mark.parametrize("piece", ["1 ", "12 rue de ", "a dot ", "password a1", "Anna "])
+def test_a_long_odd_text_takes_little_time(piece):
+    masked("Load the model.")
+    start = time.process_time()
+    masked(piece * (2000 // len(piece)))
+    assert time.process_time() - start < 15
+
+
+def test_stand_ins_of_the_first_release_stay(tmp_path):
+    shutil.copy(Path(__file__).with_name("stand-ins-1.json"), tmp_path / FILE_NAME)
+    assert masked("ask tom baker at 221b baker street, 415 867 5309", folder=tmp_path) == [
+        "ask Robin Okafor at 12 Alder Street, +1 202-555-0149"
+    ]
+
+
+@pytest.fixture
+def seeded(tmp_path):
+    options = {"workspace": "seed", "recipe": "history.yaml"}
+    file = servers_file(
+        tmp_path, shop={"command": "never-started", "args": ["${workspace}"], "goldcall": options}
+    )
+    seed = tmp_path / "seed"
+    with closing(sqlite3.connect(seed / "shop.db")) as database:
+        database.executescript(
+            "CREATE TABLE people (first, last, phone, street, town); INSERT INTO people VALUES"
+            "('Maria', 'Keller', '415-867-5309', '9 Elm Road', 'Leeds'), ('Tom', 'Baker', 0, 0, 0)"
+        )
+    (seed / "staff.json").write_text(
+        json.dumps([{"given": "Zoë", "family": "Lindqvist"}], indent=1)
+    )
+    (seed / "notes.txt").write_text("Okonkwo, Samuel has the password Hunter22x")
+    (seed / ".contacts").write_text("Priya Nair")
+    (seed / "credentials.json").write_text('{"owner": "jorge@acme.io"}')
+    commit = {"author": "Ravi Subramanian", "date": "2026-01-01T10:00:00Z", "message": "Start"}
+    (tmp_path / "history.yaml").write_text(json.dumps({"commits": [commit | {"files": {}}]}))
+    return servers_of(file, "default")
+
+
+def test_what_a_seed_holds_stays(seeded):
+    texts = [
+        "Show Maria Keller's last order",
+        "call MARIA KELLER on (415) 867 5309",
+        "Send it to 9 elm road, leeds",
+        "Ask Zoë Lindqvist and Samuel Okonkwo",
+        "Show commits by ravi subramanian",
+        "Where is Maria's ticket?",
+    ]
+    assert masked(*texts, servers=seeded) == texts
+    assert not set(masked(*texts)) & set(texts)
+
+
+@pytest.mark.parametrize(
+    ("text", "sent"),
+    [
+        ("Ask Maria Gonzalez", "Ask Alex Hartley"),
+        ("Ask Maria Baker", "Ask Alex Hartley"),
+        ("Send it to 4 Oak Road, Leeds", "Send it to 12 Alder Street, Alderton"),
+        ("Ask Priya Nair", "Ask Alex Hartley"),
+        ("Write to jorge@acme.io", "Write to alex.hartley@example.com"),
+        ("My password is Hunter22x", "My password is example-key-a"),
+    ],
+)
+def test_a_seed_spares_no_stranger_no_private_file_and_no_secret(seeded, text, sent):
+    assert masked(text, servers=seeded) == [sent]
+
+
+def test_without_the_model_nothing_is_masked_by_halves(loopback_hub, monkeypatch, tmp_path):  # noqa: F811
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path / "empty"))
+    monkeypatch.setattr(entities, "_model", entities._model.__wrapped__)
+    with pytest.raises(InputError, match=r"(?s)bert-base-NER-uncased.*No request is sent unmasked"):
+        masked("Write to a@acme.io", folder=tmp_path)
+    assert not (tmp_path / FILE_NAME).exists()
+
+
+def test_masking_opens_no_connection_and_only_it_loads_its_libraries():
+    program = """
+import sys, goldcall.flows.requests
+assert not {"presidio_analyzer", "spacy", "faker", "ctranslate2"} & set(sys.modules)
+tried = []
+def refuse(event, arguments):
+    if event in ("socket.connect", "socket.getaddrinfo"):
+        tried.append(arguments)
+        raise OSError
+sys.addaudithook(refuse)
+from goldcall.schemas.requests import RealRequest, RequestFile
+from goldcall.stages.requests.masking import mask
+file = RequestFile(requests=[RealRequest(request="Tom Baker, tom@acme.io, 8.8.4.4")], left_out={})
+assert len(mask(file, [], None, remember=False).masked) == 4
+assert not tried and "torch" not in sys.modules, tried
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
