@@ -10,8 +10,6 @@ from goldcall.flows.workshop import Workshop
 from goldcall.runtime.concurrency import together
 from goldcall.runtime.models.batch_files import one_family
 from goldcall.runtime.prompts import shorten
-from goldcall.runtime.secrets import Secrets
-from goldcall.runtime.servers.entries import secret_values
 from goldcall.schemas.errors import Parked
 from goldcall.schemas.items import Candidate, Fault, Kind, Outcome, Reason, Reject, Step
 from goldcall.schemas.reports import Harvest, Stop
@@ -19,10 +17,8 @@ from goldcall.schemas.requests import RealRequest, RequestFile
 from goldcall.schemas.scenarios import Cell, Scenario
 from goldcall.stages.assemble.dedupe import deduplicate, join_families
 from goldcall.stages.checks.wording import MAX_CHARACTERS
-from goldcall.stages.requests.masking import mask
 from goldcall.stages.requests.placing import Placed, Placer
 from goldcall.stages.requests.reading import read_requests
-from goldcall.stages.requests.stand_ins import StandIns
 from goldcall.stages.validate import validate
 
 STAGE = "requests"
@@ -34,10 +30,11 @@ def masked(file: RequestFile | None, shop: Workshop) -> list[RealRequest]:
     """`file` is the config's, where that has been read already."""
     if not shop.config.requests:
         return []
-    stand_ins = StandIns(shop.config.out)
-    secrets = Secrets(value for server in shop.entries for value in secret_values(server))
-    file = mask(file or read_requests(shop.config.requests), stand_ins, secrets)
-    stand_ins.save()
+    # Its libraries take seconds to import.
+    from goldcall.stages.requests.masking import mask
+
+    file = file or read_requests(shop.config.requests)
+    file = mask(file, shop.entries, shop.config.out, remember=True)
     shop.say(file.summary)
     return file.requests
 

@@ -128,15 +128,20 @@ def estimate(
     from goldcall.flows.quick import run_estimate
 
     settled = _build_settings(config, settings).config
-    if settled.requests:
-        from goldcall.stages.requests.reading import read_requests
+    if not settled.requests:
+        return _run(run_estimate(settled, progress))
 
-        file = read_requests(settled.requests)
-        progress(file.summary)
-        # Each is labelled whatever the quota, at about the cost of an item that is written.
-        items = max(settled.items, len(file.requests) * len(settled.languages))
-        settled = settled.model_copy(update={"items": items})
-    return _run(run_estimate(settled, progress))
+    from goldcall.runtime.servers.catalogues import servers_of
+    from goldcall.stages.requests.masking import mask
+    from goldcall.stages.requests.reading import read_requests
+
+    file, servers = read_requests(settled.requests), servers_of(settled.servers, settled.catalogue)
+    file = mask(file, servers, settled.out, remember=False)
+    progress(file.summary)
+    # Each is labelled whatever the quota, at about the cost of an item that is written.
+    items = max(settled.items, len(file.requests) * len(settled.languages))
+    found = _run(run_estimate(settled.model_copy(update={"items": items}), progress))
+    return found.model_copy(update={"requests": file.requests})
 
 
 def verify(

@@ -8,6 +8,7 @@ from goldcall.schemas.creation import CreationHarvest, CreationItem, CreationRej
 from goldcall.schemas.diffs import Diff
 from goldcall.schemas.items import Item, Probe, Reject
 from goldcall.schemas.records import Record
+from goldcall.schemas.requests import RealRequest
 from goldcall.schemas.reviews import Decision
 from goldcall.schemas.scenarios import Scenario
 from goldcall.schemas.servers import CrawledServer, Tools
@@ -90,6 +91,8 @@ class BuildResult(Record):
 class Estimate(Record):
     servers: list[CrawledServer]
     accounts: list[Account]
+    requests: list[RealRequest] = []
+    """The real requests, masked as the build would send them."""
 
 
 class VerdictError(Record):

@@ -118,6 +118,8 @@ def _funnel(servers: list[CrawledServer]) -> list[Sequence[object]]:
 
 
 def show_estimate(estimate: Estimate) -> None:
+    for request in estimate.requests:
+        show(f"{request.transcript}\n")
     if not estimate.accounts:
         show("No server started, so a build would make nothing.")
         return

@@ -2,13 +2,16 @@
 
 import json
 import re
+from pathlib import Path
 
 import pytest
 from doubles.batch import requests_in, serve, waiting
 from doubles.depot import QUESTIONS, Steady
+from doubles.name_model import loopback_hub, with_name_model  # noqa: F401
 
 import goldcall
 from goldcall.runtime.models.routes import OWN_ADDRESSES
+from goldcall.cli import printing
 from goldcall.runtime.releases import open_release
 
 SHEET = """Support export;
@@ -39,7 +42,7 @@ class Sorter(Steady):
 
 
 @pytest.fixture
-def real(depot, tmp_path):
+def real(depot, tmp_path, with_name_model):  # noqa: F811
     del depot.servers["scale"]
     (tmp_path / "asked.csv").write_text(SHEET, encoding="utf-16")
     kinds = {"single": 1, "beyond_capability": 1, "no_tool": 1}
@@ -84,6 +87,28 @@ def test_real_requests_are_labelled_once_and_synthesis_fills_the_gap(
     assert {item.request for item in last.items} == {*(i.request for i in first.items), added}
     origins = {row["id"]: row["origin"] for row in open_release(last.release).table("scenarios")}
     assert origins[refused.scenario_id] == "real request" != origins[priced.scenario_id]
+
+
+def test_a_dry_run_shows_what_the_build_then_sends(build, real, settings, endpoint, capsys):
+    turns = ["i'm priya nair", "Hello Priya.\nHow can I help?", "can you deliver to 9 elm road"]
+    roles = ["user", "assistant", "user"]
+    chat = [{"role": role, "content": text} for role, text in zip(roles, turns, strict=True)]
+    real["requests"] = real["requests"].with_suffix(".jsonl")
+    real["requests"].write_text(json.dumps({"messages": chat}))
+
+    estimate = goldcall.estimate(**settings | real)
+    printing.show_estimate(estimate)
+    assert (
+        "  user: i'm Alex Hartley\n  assistant: Hello Alex.\n    How can I help?\n"
+        "  user: can you deliver to 12 Alder Street\n"
+    ) in capsys.readouterr().out
+    assert not endpoint.requests and not Path(settings["out"]).exists()
+
+    result = build(Sorter(), **real | {"items": 1, "kinds": {"beyond_capability": 1}})
+    assert {each.id for each in estimate.requests} <= {
+        each.id for each in (*result.items, *result.rejects)
+    }
+    assert not re.search("(?i)priya|elm road", json.dumps(endpoint.requests))
 
 
 @pytest.mark.slow
