@@ -52,7 +52,7 @@ def _chances(tokenizer: Any, labels: Callable[[list[int]], Any], text: str) -> d
 def model_files() -> list[Path]:
     advice = "build without --requests. No request is sent unmasked"
     names = ("config.json", "vocab.txt", "model.safetensors")
-    return [download(REPOSITORY, name, advice, REVISION) for name in names]
+    return [download(REPOSITORY, name, advice, revision=REVISION) for name in names]
 
 
 @cache
