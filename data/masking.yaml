@@ -65,7 +65,7 @@ states: >-
   falsch abgelaufen ungültig incorrect[ae] expiré
 
 titles: >-
-  mr mrs ms miss mx dr prof herrn? frau sr sra srta señora? doña mme mlle madame monsieur signora?
+  mr mrs ms miss mx dr prof doctora dra herrn? frau sr sra srta señora? doña mme mlle madame monsieur signora?
 # A word that could be a name is one after these.
 introductions: >-
   name(?:_is|'?s)? surname named called i'?m i_am this_is dear attn cc regards cheers thanks tell ask
@@ -76,6 +76,11 @@ introductions: >-
 particles: van von de der den da das do dos del della di du la las le los bin binti ibn al el ter
 # A name after one of these is a place's.
 locatives: in en em near nach
+
+# Characters that are common in Chinese given names.
+given names: >-
+  伟芳娜敏静丽强磊军洋勇艳杰娟涛超秀霞刚桂英华玉萍红玲芬燕彬鹏辉斌宇浩凯俊帆旭宁龙欣婷雪琳晶倩颖慧
+  莹璐瑶怡佳嘉思远博文志建国海晓梦雨涵轩梓睿泽晨昊妍琪诗雅婉淑美兰凤梅云莉丹峰波鑫亮飞家瑋偉麗傑
 
 streets: >-
   street avenue ave road rd boulevard blvd lane ln terrace crescent parkway pkwy highway hwy mews

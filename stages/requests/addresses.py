@@ -17,8 +17,10 @@ _UNIT = (
     r"(?:(?:<units>\.? ?#?|#)(?:[a-z]?\d{1,5}[a-z]?(?:[-/]\d{1,5})?|[b-h])"
     r"|\d\d?(?:st|nd|rd|th|\.|e|ème) <units>|\d\d?\.?[º°ª](?: ?[a-h])?)(?!\w)"
 )
-_BEFORE = pattern(rf"(?:{_UNIT},? |\b\d{{1,4}}[a-z]?/){{1,3}}$")
-_AFTER = pattern(rf"(?: (?:[ns][ew]?|[ew]|north|south|east|west)\b)?(?:\.?,? {_UNIT}){{0,3}}")
+_BEFORE = pattern(rf"(?:{_UNIT},? |\b\d{{1,4}}[a-z]?/|\b(?:blk|block|no\.?) ){{1,3}}$")
+_AFTER = pattern(
+    rf"(?: (?:[ns][ew]?|[ew]|north|south|east|west|\d\d?(?=,))\b)?(?:\.?,? {_UNIT}){{0,3}}"
+)
 _BOX = pattern(r"\b(?:p\.? ?o\.? box|postfach|apartado) \d{1,6}")
 _CUED = pattern(r"<address>[^.?!]{0,60}$")
 _LED = pattern(r"(?:\b(?:at|to|is|on|it'?s|in|an|en|au|a|à)|[:,]) $")
@@ -28,7 +30,7 @@ _POSTCODE = pattern(
     r"|[a-z]\d\d [a-z\d]{4})(?!\w|[ .-]\d\d)"
 )
 _OTHER_CUE = pattern("<public>|<phone>|<number>|<card>|<birth date>")
-_JOINT = re.compile(r"\.?,? |,|\n| - ")
+_JOINT = re.compile(r"\.?,? |,|\n| - |['’]")
 _CHINESE = re.compile(
     r"(?P<town>(?:(?![在到是为址往至寄送的从去住给成改])[一-鿿]){1,20}[省市区县镇])?"
     r"(?P<street>(?:(?![在到是为址往至寄送的从去住给])[一-鿿]){1,8}(?:路|街|大道|巷|胡同|弄) ?"
@@ -51,7 +53,7 @@ def _joined(text: str, words: list[Word], at: int, step: int) -> list[Word]:
 
 
 def _may_name_a_street(word: Word) -> bool:
-    is_link = _PARTICLE.fullmatch(word.text) or _FIRST.fullmatch(word.text)
+    is_link = word.text in "sS" or _PARTICLE.fullmatch(word.text) or _FIRST.fullmatch(word.text)
     is_number = word.text.isdigit()
     return not is_number and bool(not word.is_stop_word or word.is_entity or is_link)
 
@@ -68,10 +70,12 @@ def _street_after(text: str, house: Word, after: list[Word]) -> int | None:
     """Where it ends, in "12 High Street" and "12 rue des Lilas"."""
     after = after[1:] if after and after[0].text.lower() == "bis" else after
     name = list(takewhile(_may_name_a_street, after[:6]))
-    is_cued = follows(_CUED, text, house.start) and follows(_LED, text, house.start)
+    is_led = follows(_LED, text, house.start)
+    is_cued = is_led and follows(_CUED, text, house.start)
     for at, word in enumerate(name[1:], 1):
         is_last = not any(_STREET.fullmatch(each.text) for each in name[at + 1 : at + 3])
-        is_likely = is_cued or any(each.chances.place > 0.3 for each in name[: at + 1])
+        is_place = any(each.chances.place > 0.3 for each in name[: at + 1])
+        is_likely = is_cued or is_place or (is_led and name[0].is_entity)
         if is_last and (
             _STREET.fullmatch(word.text) or (_UNSURE.fullmatch(word.text) and is_likely)
         ):

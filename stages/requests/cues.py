@@ -38,7 +38,7 @@ _KINDS = (
 )
 _CUE = pattern("|".join(f"(<{kind}>)" for kind in _KINDS))
 _FILLING = pattern(r"(?:<fillers>|<numbering>|[ \t\n_.:#=>'’\"“-]|[编号码是为改设成：])*+")
-_SENTENCE_END = re.compile(r"[^\W\d]{4}[.?!]\s|[。？！]")
+_SENTENCE_END = re.compile(r"\S{4}[.?]\s|[^\W\d]{4}!\s|[。？！]")
 REACH = 70
 
 _LOCALES = [Locale(code) for code in LANGUAGES[:7]]

@@ -49,7 +49,7 @@ _EMAIL = pattern(
 )
 _DOT, _AT = (rf"(?: ?[(\[]<{word}>[)\]] ?| <{word}> )" for word in ("dot", "at"))
 _SPELT_EMAIL = pattern(
-    rf"(?<![\w.])(?!<fillers> (?!<dot>|<at>)){_PART}"
+    rf"(?<![\w.])(?!(?:<fillers>|<at>) (?!<dot>|<at>)){_PART}"
     rf"(?:(?:{_DOT}| <signs> |\.){_PART}| (?:[a-z]|\d{{1,4}}|<digits>)\b){{0,12}}"
     rf"(?:(?:{_AT}| ?@ ?)(?:{_PART}(?:\.| <signs> | )){{0,2}}{_PART}(?:{_DOT}{_PART}){{1,3}}"
     rf"|(?: ?[(\[]<at>[)\]] ?| @ |@ | at (?=gmail|yahoo|hotmail|outlook|icloud|proton))"

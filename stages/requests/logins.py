@@ -15,6 +15,9 @@ _QUOTED = pattern(
     r"[\"'“](?![/~])([^\"'”\n]{3,200})[\"'”]"
 )
 _GIVEN = pattern(rf"(?:<password>|<user name>){_ASSIGNED} ?$")
+_GIVEN_LATER = pattern(
+    r"<password> (?:for|at|on|of|to|für|de|del|du) [^,?!]{1,50}(?: is|:| ist| est?) $"
+)
 _STATE = pattern("<states>|<numbering>|<fillers>|<password>|<user name>")
 _HANDLE = pattern(
     rf"(?<![{LETTER}\d_/.\0])(?:@|u/)([a-z_][\w.-]{{1,30}}[a-z\d_])(?![\w/(])"
@@ -52,16 +55,23 @@ def _kind(text: str, token: str, start: int, parts: list[Word]) -> str:
     cue, first = cue_before(text, start), parts[0]
     is_mixed = bool(re.search(r"\d|[!#$%&*@^]\w", token)) and not token.isdigit()
     is_made_up = is_mixed or "_" in token or not all(word.is_ordinary for word in parts)
-    is_near = cue.is_adjacent or (len(cue.gap.split()) <= 6 and not cue.gap.startswith("_"))
+    is_near = cue.is_adjacent or (len(cue.gap.split()) <= 9 and not cue.gap.startswith("_"))
     is_given = follows(_GIVEN, text, start) and not (first.is_stop_word and len(parts) == 1)
+    if is_made_up and follows(_GIVEN_LATER, text, start):
+        return "key"
     if cue.kind == "password":
-        is_likely = is_mixed or (cue.is_adjacent and (is_made_up or len(parts) > 2))
+        is_ticket = re.fullmatch(r"[A-Za-z]{1,4}-\d+", token)
+        is_likely = (
+            (is_made_up or len(parts) > 2) if cue.is_adjacent else is_mixed and not is_ticket
+        )
         if is_given or (is_near and is_likely and len(token) >= 6):
             return "key"
     if cue.kind == "token" and is_mixed and len(token) >= (8 if cue.is_adjacent else 16):
         return "key"
     if "/" in token or token.isdigit():
         return ""
+    if cue.kind == "number" and cue.is_adjacent and "_" in token:
+        return "user name"
     if cue.kind == "user name" and cue.is_adjacent and (is_given or is_made_up or "." in token):
         return "" if first.is_listed and len(parts) == 1 and not is_given else "user name"
     if not re.fullmatch(

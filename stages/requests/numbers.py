@@ -14,9 +14,9 @@ from goldcall.stages.requests.details import Detail, bare, is_public
 from goldcall.stages.requests.joints import parted
 
 _GROUP = r"[a-z]{0,8}\d[a-z\d]{0,30}"
+_BRITISH_ID = r"\b[a-z]{2}(?: \d\d){3} [a-d]\b"
 _NUMBER = pattern(
-    r"\b[a-z]{2}(?: \d\d){3} [a-d]\b"
-    rf"|(?<![a-z\d_])(?:[a-z]{{1,5}}-){{0,3}}\(?\+?{_GROUP}"
+    rf"{_BRITISH_ID}|(?<![a-z\d_])(?:[a-z]{{1,5}}-){{0,3}}\(?\+?{_GROUP}"
     rf"(?:(?:[./-]|\) ?| ?\(| - ){_GROUP}| \d[a-z\d]{{0,30}}|-[a-z]{{1,5}}\b| x\d+){{0,12}}"
     r"|<digits>(?:[ ,-]{1,2}<digits>){3,20}"
 )
@@ -33,7 +33,7 @@ _REGIONS = ("US", "CN", "GB", "FR", "ES", "IN", "AU", "DE")
 def find_numbers(text: str) -> Iterator[Detail]:
     for match in DATE.finditer(text):
         cue = cue_before(text, match.start())
-        is_first = cue.kind == "birth date" and not re.search(r"\d|[,;，] ?\w+ \w", cue.gap)
+        is_first = cue.kind == "birth date" and not re.search(r"\d|[,;] ?\w+ \w|，\w\w", cue.gap)
         # As in "Jane Doe, 03-11-1958".
         is_aside = text.endswith((", ", "("), 0, match.start()) and re.search(r"19\d\d", match[0])
         if is_first or is_aside or _BIRTH_AFTER.match(text, match.end()):
@@ -67,6 +67,8 @@ def _kind(written: str, cue: Cue) -> str:
     is_numeric = is_spelt or signs.isdigit()
     if _CHINESE_ID.fullmatch(signs):
         return "Chinese id"
+    if re.fullmatch(_BRITISH_ID, written, re.IGNORECASE):
+        return "number"
     if re.fullmatch(r"\d{3}-\d\d-\d{4}", written):
         return "US id"
     if written.lstrip("(").startswith("+") and size >= 8:

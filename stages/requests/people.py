@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from itertools import groupby, pairwise
 
 from faker.providers.person.en_US import Provider as American
 from faker.providers.person.zh_CN import Provider as Chinese
+from faker.providers.person.zh_TW import Provider as Taiwanese
 
-from goldcall.stages.requests.cues import DAYS, MONTHS, follows, pattern
+from goldcall.stages.requests.cues import DAYS, LISTS, MONTHS, follows, pattern
 from goldcall.stages.requests.details import Detail
 from goldcall.stages.requests.words import Word
 
 _TITLE, _PARTICLE = pattern("<titles>"), pattern("<particles>")
 _VAN = ("van", "von", "der")
+_AND = ("and", "und", "y", "et", "e")
 _TITLED = pattern(r"(?<!\d )(?<!\d)<titles>\.? $")
 _INTRODUCED = pattern(r"<introductions>[:,]? $")
 _NAMED = pattern(r"(?:(?:my|his|her|first|last|full|maiden|sur) ?name(?: is|'?s|:)|heiße|llamo) $")
@@ -25,7 +26,9 @@ _NO_NOUN = pattern(
 )
 _IN_A_CODE = re.compile(r"\w[_/@=]$|[_/@#]$")
 
-_SURNAMES = f"(?:欧阳|司马|诸葛|上官|[{''.join(n for n in list(Chinese.last_names)[:120])}])"
+_COMMONEST = [*list(Chinese.last_names)[:120], *list(Taiwanese.last_names)[:50]]
+_SURNAMES = f"(?:欧阳|司马|诸葛|上官|[{''.join(_COMMONEST)}])"
+_NAME_SIGN = f"[{''.join(LISTS['given names'].split())}]"
 # Ordinary words that start with a surname.
 _NO_WORD = (
     "(?!马上|周[一二三四五六日末报期]|何时|[金余]额|方[面式案法便]|程[序度]|高[级管峰]|许[可多]"
@@ -39,12 +42,13 @@ _CHINESE = rf"({_NO_WORD}{_SURNAMES}{_GIVEN}{{1,2}})"
 _CHINESE_NAMES = [
     re.compile(text)
     for text in (
-        rf"(?:我叫|我的名字[是叫]|姓名[是为：:])\s?([一-鿿]{_GIVEN}{{1,2}})",
+        rf"(?:我叫|我的名字[是叫]|姓名[是为：:])\s?((?:{_SURNAMES}|[一-鿿]){_GIVEN}{{1,2}})",
         rf"({_NO_WORD}{_SURNAMES}{_GIVEN}{{0,2}}?)(?:先生|女士|小姐|老师|医生|经理)",
-        "(?:我是|姓名|[件货系责]人|客户|患者|同事|员工|用户|给|告诉|通知|提醒|联系)"
+        "(?:我是|姓名|[件货系责机车]人|本人|客户|患者|同事|员工|用户|给|告诉|通知|提醒|联系)"
         rf"[是为：:]?\s?{_CHINESE}",
         rf"{_CHINESE}的(?:电话|手机|邮箱|身份证|住址|订单|账)",
-        rf"({_NO_WORD}{_SURNAMES}(?:{'|'.join(sorted(Chinese.first_names, key=len)[::-1])}))",
+        rf"({_NO_WORD}{_SURNAMES}(?:{_NAME_SIGN}{{2}}|[伟芳娜敏静丽强磊军洋勇艳杰娟涛霞刚]))",
+        rf"(?:[跟和给找问让叫请]|告诉|通知)[小老]({_SURNAMES})",
     )
 ]
 
@@ -76,7 +80,7 @@ def _is_name(word: Word, text: str) -> bool:
 
 
 def _goes_with_a_name(word: Word) -> bool:
-    if word.chances.person > 0.9 and word.is_listed:
+    if word.chances.person > 0.9 and word.is_listed and len(word.text) > 1:
         return True
     if word.is_stop_word or word.text.lower() in DAYS:
         return word.stands_out and word.is_listed
@@ -85,9 +89,10 @@ def _goes_with_a_name(word: Word) -> bool:
     return word.is_entity or word.is_listed or word.stands_out
 
 
-@cache
-def _is_link(word: str) -> bool:
-    return len(word) == 1 or bool(_PARTICLE.fullmatch(word))
+def _is_link(word: Word) -> bool:
+    """An initial or a particle. In "Ximena y Facundo", the letter is neither."""
+    is_initial = len(word.text) == 1 and not (word.is_stop_word and word.text in "yeYE")
+    return is_initial or bool(_PARTICLE.fullmatch(word.text))
 
 
 def _runs(text: str, words: list[Word]) -> Iterator[list[Word]]:
@@ -106,30 +111,40 @@ def _runs(text: str, words: list[Word]) -> Iterator[list[Word]]:
 
 def _names(text: str, run: list[Word]) -> Iterator[list[Word]]:
     sure = {word for word in run if _is_name(word, text)}
-    for first, second in pairwise(run):
+    for first, second in pairwise(word for word in run if not _is_inner(word)):
         # Two words that are nothing much one by one, as in "June Park".
         is_listed = first.is_first_name and second.is_listed and first.chances.firm < 0.9
+        is_listed = is_listed and (not first.is_stop_word or first.chances.person > 0.2)
         is_rare = not second.is_ordinary and (not first.is_ordinary or first.text.lower() in _VAN)
         is_pair = is_listed or is_rare
         is_marked = all(w.is_entity or w.stands_out for w in (first, second))
         is_place = first.chances.place > 0.9 or follows(_LOCATED, text, first.start)
         if is_pair and is_marked and not is_place and not second.is_stop_word:
             sure |= {first, second}
+    for first, link, second in zip(run, run[1:], run[2:], strict=False):
+        if first in sure and link.text.lower() in _AND and not second.is_stop_word:
+            is_rare = not second.is_ordinary and second.is_entity and second.chances.place < 0.5
+            sure |= {second} if is_rare or (second.is_first_name and second.is_entity) else set()
 
     def belongs(word: Word) -> bool:
         is_surname = (word.chances.person > 0.5 or word.stands_out) and word.start - 1 in ends
         is_surname = is_surname or (word.chances.person > 0.9 and word.stands_out)
-        return word in sure or _goes_with_a_name(word) or _is_link(word.text) or is_surname
+        return word in sure or _goes_with_a_name(word) or _is_link(word) or is_surname
 
     ends = {word.end for word in sure}
     for _, group in groupby(run, belongs):
         name = list(group)
-        while name and _is_link(name[-1].text) and name[-1] not in sure and _is_bare(name[-1]):
+        while name and _is_link(name[-1]) and name[-1] not in sure and _is_bare(name[-1]):
             name.pop()
-        while name and _is_link(name[0].text) and name[0] not in sure and _is_bare(name[0]):
+        while name and _is_link(name[0]) and name[0] not in sure and _is_bare(name[0]):
             name.pop(0)
         if sure.intersection(name) and not _is_a_product(text, name):
             yield name
+
+
+def _is_inner(word: Word) -> bool:
+    """As in "María del Pilar"."""
+    return word.text.lower() in ("del", "dos", "da", "de") and word.is_entity
 
 
 def _is_a_product(text: str, name: list[Word]) -> bool:

@@ -66,8 +66,10 @@ def _dictionary(language: str) -> Mapping[str, str]:
 
 
 def _language(words: list[str]) -> str:
-    """English wins a tie."""
-    counts = {code: sum(word in _stop_words(code) for word in words) for code in LANGUAGES}
+    counts = {code: 2 * sum(word in _stop_words(code) for word in words) for code in LANGUAGES}
+    # English wins a tie only if it has most of the words.
+    spelt = [word for word in words if word.isalpha()]
+    counts["en"] -= counts["en"] > 0 and 3 * sum(map(is_english, spelt)) < 2 * len(spelt)
     return max(LANGUAGES, key=counts.__getitem__)
 
 
@@ -79,7 +81,7 @@ def words_of(text: str, chances: dict[int, Chances]) -> list[Word]:
     matches = list(_WORD.finditer(text))
     language = _language([match[0].lower() for match in matches])
     own, english = _dictionary(language), _dictionary("en")
-    has_case = language != "de" and sum(match[0].islower() for match in matches) * 3 > len(matches)
+    has_case = language != "de" and any(match[0].islower() for match in matches)
 
     def is_ordinary(part: str) -> bool:
         is_noun = language == "de" and part.title() in own and not is_listed(part)

@@ -1,5 +1,6 @@
 import json
 import random
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -86,6 +87,12 @@ def masked(*texts, folder=None, servers=()):
         ("Ship to {}.", "221B Baker Street, Apt 4, London", "12 Alder Street, Alderton"),
         ("寄到{}。", "北京市朝阳区建国路88号3号楼502室", "安和市安和路12号"),
         ("My name is {} and I moved", "Priya O'Brien", "Alex Hartley"),
+        ("你好，我叫{}，订单没发货", "欧阳静怡", "林安安"),
+        ("The password for my admin account is {} now", "Tr0ub4dor&3", "example-key-a"),
+        ("wifi pw at my flat is {} if you ask", "tulipsnrain", "example-key-a"),
+        ("It was left at {}.", "6 Tanner's Row", "12 Alder Street"),
+        ("bitte 320 euro an {} überweisen", "emre karaduman", "Alex Hartley"),
+        ("Ship to: {}.", "Blk 45 Toa Payoh Ave 2, #11-07", "12 Alder Street"),
         ("Ask Dr. {} today", "Patel", "Hartley"),
         ("我叫{}，想退货", "王小明", "林安安"),
         ("客户{}的包裹", "张伟", "林安安"),
@@ -109,6 +116,8 @@ def test_a_detail_gets_a_stand_in_that_may_be_published(template, value, stand_i
         "Read /var/2026030210/13812345678 and logs/13812345678 at 0.4242424242424242",
         'Set PWD="/tmp/a1", password_length=128, bypass=abc123 and copy /etc/passwd to old2',
         "Call on 02/03/2026 or 2026/03/02, and pass 100 to it",
+        "borra la rama feature/pagos-v2 del repo tienda-web",
+        "What time is it in san jose, Florence and ADELAIDE? Is the Billy bookcase back?",
         "The token limit is 4096, and the token: /workspace/key1.txt",
         "查询客户余额和订单号13812345678，坐地铁2号线，2026年3月2日发用户周报",
     ],
@@ -142,6 +151,23 @@ def test_a_value_keeps_its_stand_in_across_spellings_requests_and_runs(tmp_path)
     kept = tmp_path / FILE_NAME
     assert kept.stat().st_mode & 0o077 == 0
     assert "Jane" not in kept.read_text() and "8675309" not in kept.read_text()
+
+
+def test_no_word_of_a_shared_case_is_left():
+    path = Path(__file__).parents[3] / "shared" / "cases" / "personal-details.jsonl"
+    if not path.exists():
+        pytest.skip("../shared is absent")
+    for row in map(json.loads, path.read_text("utf-8").splitlines()):
+        (sent,) = masked(row["request"])
+        left = set(re.findall(r"\w+", " ".join(row["details"]))) & set(re.findall(r"\w+", sent))
+        # The stand-ins for phones and emails have these too.
+        assert left <= {"555", "example"}, sent
+
+
+def test_two_people_stay_two():
+    assert masked("agenda una reunión con ximena y facundo") == [
+        "agenda una reunión con Alex y Robin"
+    ]
 
 
 def test_a_stand_in_says_nothing_of_its_value():
