@@ -5,6 +5,7 @@ import re
 
 import pyarrow.parquet as pq
 from doubles.depot import Steady
+from doubles.name_model import loopback_hub, with_name_model  # noqa: F401
 
 from goldcall.runtime.releases import open_release
 from goldcall.runtime.servers.entries import read_servers
@@ -39,6 +40,7 @@ class Placer(Steady):
         return {"reason": "scripted", "needs": needs, **place}
 
 
+@pytest.mark.usefixtures("with_name_model")
 def test_a_line_that_leaves_the_requests_file_leaves_later_releases(build, depot, tmp_path):
     def rebuilt(*lines):
         (file := tmp_path / "asked.txt").write_text("\n".join(lines))

@@ -10,8 +10,8 @@ from doubles.depot import QUESTIONS, Steady
 from doubles.name_model import loopback_hub, with_name_model  # noqa: F401
 
 import goldcall
-from goldcall.runtime.models.routes import OWN_ADDRESSES
 from goldcall.cli import printing
+from goldcall.runtime.models.routes import OWN_ADDRESSES
 from goldcall.runtime.releases import open_release
 
 SHEET = """Support export;
