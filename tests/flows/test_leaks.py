@@ -4,6 +4,7 @@ import json
 import re
 
 import pyarrow.parquet as pq
+import pytest
 from doubles.depot import Steady
 from doubles.name_model import loopback_hub, with_name_model  # noqa: F401
 
