@@ -26,13 +26,13 @@ from goldcall.schemas.config import Config
 from goldcall.schemas.items import Call, Item, Probe, Reject
 from goldcall.schemas.records import Json, digest, to_json
 from goldcall.schemas.reports import Harvest
-from goldcall.stages.assemble.dedupe import deduplicate
 from goldcall.stages.assemble.release import draft_release, seal
 from goldcall.stages.assemble.rows import write_last_build
 from goldcall.stages.checks.arguments import leaves, replaced
 from goldcall.stages.rebuild.earlier import read_harvest
 from goldcall.stages.report import write_report
-from goldcall.stages.tracks.routing import Routing
+from goldcall.stages.tracks.routing.dedupe import deduplicate
+from goldcall.stages.tracks.routing.probing import Routing
 from goldcall.stages.tracks.tasks.episode import opening
 
 LIMIT_MIB = 2048

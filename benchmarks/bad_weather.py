@@ -19,7 +19,7 @@ from doubles.faults import LIMITS, Weather, labels, wrongs
 
 import goldcall
 from goldcall.flows.engine import prefect_server
-from goldcall.runtime.lifeline import lifeline
+from goldcall.runtime.process_scope import process_scope
 
 GOODS = 3
 
@@ -52,8 +52,8 @@ def measure(folder: Path, seeds: int) -> int:
 
 
 async def main(seeds: int) -> int:
-    with tempfile.TemporaryDirectory() as folder, lifeline() as life:
-        async with prefect_server(life):
+    with tempfile.TemporaryDirectory() as folder, process_scope() as scope:
+        async with prefect_server(scope):
             return await asyncio.to_thread(measure, Path(folder), seeds)
 
 

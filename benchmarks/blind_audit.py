@@ -19,10 +19,11 @@ import goldcall  # noqa: F401  It switches off the telemetry of what the others 
 from scipy.stats import binomtest
 
 from goldcall.flows.workshop import crawl_all
+from goldcall.runtime.conversation import describe_now
 from goldcall.runtime.files import json_rows
 from goldcall.runtime.ledger import open_ledger
-from goldcall.runtime.lifeline import lifeline
 from goldcall.runtime.locate import locate
+from goldcall.runtime.process_scope import process_scope
 from goldcall.runtime.releases import open_release
 from goldcall.runtime.servers.entries import read_servers
 from goldcall.runtime.servers.pool import open_servers
@@ -31,7 +32,6 @@ from goldcall.schemas.items import Call, Kind
 from goldcall.schemas.records import to_json
 from goldcall.stages.checks.effect import world_of
 from goldcall.stages.checks.judge import tool_card
-from goldcall.stages.checks.time import describe_now
 from goldcall.stages.rebuild.earlier import read_harvest
 
 FEWEST_SHEETS = 6
@@ -92,8 +92,8 @@ async def write(release, decoys, folder):
     random.Random(0).shuffle(entries)
     Path(folder).mkdir(parents=True, exist_ok=True)
     key = []
-    with lifeline() as life, open_ledger(None) as ledger:
-        async with open_servers(read_servers(None), Limits(), ledger, life) as servers:
+    with process_scope() as scope, open_ledger(None) as ledger:
+        async with open_servers(read_servers(None), Limits(), ledger, scope) as servers:
             await crawl_all(servers, world_of(harvest.items[0]), lambda _: None)
             for number, sheet in enumerate(dealt(entries), 1):
                 by_server, text = defaultdict(list), [HOW]

@@ -15,8 +15,8 @@ from prefect import flow
 from scripted.builds import THREE_EACH, open_rig
 
 from goldcall.flows.build import build
-from goldcall.flows.workshop import open_workshop
-from goldcall.runtime.concurrency import together
+from goldcall.flows.workshop import open_build
+from goldcall.runtime.concurrency import gather
 from goldcall.schemas.items import Item, Reason
 from goldcall.schemas.records import digest
 from goldcall.stages import validate as validation
@@ -24,10 +24,10 @@ from goldcall.stages.calibrate import Panel
 from goldcall.stages.checks.matching import answer_key
 from goldcall.stages.checks.proof import prove
 from goldcall.stages.qualify import exam
-from goldcall.stages.tracks.routing import Routing
-from goldcall.stages.validate.examiners import Findings
-from goldcall.stages.validate.negatives import _refute
-from goldcall.stages.validate.positives import _propose
+from goldcall.stages.tracks.routing.probing import Routing
+from goldcall.stages.tracks.routing.validate.negatives import _refute
+from goldcall.stages.tracks.routing.validate.positives import _propose
+from goldcall.stages.tracks.routing.validate.validators import Findings
 
 ITEMS = 100
 TARGET = 0.5
@@ -63,39 +63,39 @@ def counting(models):
 def noting_wordings():
     wordings, check = [], validation._check
 
-    async def noted(cell, candidate, examiners, found):
-        wordings.append((cell, candidate, examiners))
-        return await check(cell, candidate, examiners, found)
+    async def noted(cell, candidate, validators, found):
+        wordings.append((cell, candidate, validators))
+        return await check(cell, candidate, validators, found)
 
     with patch.object(validation, "_check", noted):
         yield wordings
 
 
-async def ask_everyone(cell, candidate, examiners):
+async def ask_everyone(cell, candidate, validators):
     """Gives the answer that the candidate claims, or else the first that was proposed."""
-    judge, servers = examiners.judge, examiners.servers
+    judge, servers = validators.judge, validators.servers
     if not candidate.kind.wants_call:
-        tools, tries = candidate.mounted, examiners.repair_rounds + 1
-        await together(_refute(candidate, examiners, r, tools, tries) for r in examiners.refuters)
-        live_values = examiners.maps[candidate.server].live_values
+        tools, tries = candidate.mounted, validators.repair_rounds + 1
+        await gather(_refute(candidate, validators, r, tools, tries) for r in validators.refuters)
+        live_values = validators.maps[candidate.server].live_values
         await judge.check_no_call(candidate, candidate.kind, live_values)
         return []
-    proposals = await together(
-        _propose(cell, candidate, examiners, generator, seat)
-        for seat, generator in enumerate(examiners.generators)
+    proposals = await gather(
+        _propose(cell, candidate, validators, generator, seat)
+        for seat, generator in enumerate(validators.generators)
     )
     answers = [calls for calls in (candidate.calls, *(p.last.calls for p in proposals)) if calls]
     proofs = [await prove(c, candidate, servers) for c in answers]
-    await together(judge.check_answer(candidate, proof) for proof in proofs)
+    await gather(judge.check_answer(candidate, proof) for proof in proofs)
     return proofs[0].gold if proofs else []
 
 
-async def plainly(cell, candidate, examiners, panel):
+async def plainly(cell, candidate, validators, panel):
     """The item, or None where the wording is refused."""
-    claimed = await ask_everyone(cell, candidate, examiners)
-    item = await validation.validate(cell, candidate, examiners)
+    claimed = await ask_everyone(cell, candidate, validators)
+    item = await validation.validate(cell, candidate, validators)
     if not isinstance(item, Item):
-        unproven = validation._item(candidate, Findings(gold=claimed), examiners)
+        unproven = validation._item(candidate, Findings(gold=claimed), validators)
         await panel._probe(unproven, "published", panel.config.probes, None)
         return None
     calibrated, _ = await panel.calibrate(item)
@@ -116,13 +116,13 @@ async def run(shop):
 
 
 async def compare(config):
-    async with open_workshop(config, lambda line: None, keep_ledger=True) as shop:
+    async with open_build(config, lambda line: None, keep_ledger=True) as shop:
         with counting(shop.models) as asked, noting_wordings() as wordings:
             result = await run(shop)
         judge, tools = wordings[0][2].judge, shop.servers.tools
         panel = WholePanel(Routing(shop.models, shop.servers, judge), shop.servers, judge, config)
         with counting(shop.models) as asked_plainly:
-            items = await together(plainly(*wording, panel) for wording in wordings)
+            items = await gather(plainly(*wording, panel) for wording in wordings)
     # Both need the maps, the exams and the writing. Screening is not counted against the plain one.
     shared = {key: role for key, role in asked.items() if role in ("writer", "exams")}
     ours, plain = Counter(asked.values()), Counter((asked_plainly | shared).values())

@@ -97,9 +97,9 @@ async def cpu_seconds(send, work):
 async def ours(work, folder):
     from goldcall.runtime.agent import one_turn
     from goldcall.runtime.ledger import open_ledger
-    from goldcall.runtime.lifeline import lifeline
     from goldcall.runtime.models.client import open_models
-    from goldcall.runtime.models.messages import Question
+    from goldcall.runtime.models.messages import ModelRequest
+    from goldcall.runtime.process_scope import process_scope
     from goldcall.schemas.config import Config
     from goldcall.schemas.servers import Tool
 
@@ -114,11 +114,11 @@ async def ours(work, folder):
         each["tools"] = {tool.id: tool for tool in map(Tool.model_validate, each["tools"])}
 
     async def send(each):
-        question = Question(role="panel", model=name, messages=each["messages"])
+        question = ModelRequest(role="panel", model=name, messages=each["messages"])
         assert (await one_turn(models, question, each["tools"])).calls
 
-    with lifeline() as life, open_ledger(Path(tempfile.mkdtemp(dir=folder))) as ledger:
-        async with open_models(config, ledger, life) as models:
+    with process_scope() as scope, open_ledger(Path(tempfile.mkdtemp(dir=folder))) as ledger:
+        async with open_models(config, ledger, scope) as models:
             seconds = await cpu_seconds(send, work)
         assert ledger.accounts()[0].calls == len(work)
     return seconds

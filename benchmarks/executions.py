@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable
 
 from goldcall.flows.workshop import crawl_all
 from goldcall.runtime.ledger import open_ledger
-from goldcall.runtime.lifeline import lifeline
+from goldcall.runtime.process_scope import process_scope
 from goldcall.runtime.servers.entries import CATALOGUE_NOW, read_servers
 from goldcall.runtime.servers.pool import open_servers
 from goldcall.runtime.servers.runner import Runner
@@ -122,8 +122,8 @@ async def writes(runner: Runner, count: int) -> str:
 
 
 async def main(asked: argparse.Namespace) -> None:
-    with lifeline() as life, open_ledger(None) as ledger:
-        async with open_servers(read_servers(None), Limits(), ledger, life) as servers:
+    with process_scope() as scope, open_ledger(None) as ledger:
+        async with open_servers(read_servers(None), Limits(), ledger, scope) as servers:
             found = await crawl_all(servers, WORLD, lambda text: print(text, file=sys.stderr))
             runners = [servers.runners[each.name] for each in found if each.status == "ok"]
             print(

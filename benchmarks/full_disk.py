@@ -27,7 +27,7 @@ async def measure(folder, runs):
     import goldcall
     from goldcall.flows.engine import prefect_server
     from goldcall.runtime.disk import DiskFull
-    from goldcall.runtime.lifeline import lifeline
+    from goldcall.runtime.process_scope import process_scope
     from goldcall.runtime.releases import open_release
 
     endpoint, depot, disk = Endpoint(), Depot(folder), folder / "disk"
@@ -42,8 +42,8 @@ async def measure(folder, runs):
         release = open_release(out).intact()
         return release.version, release.items, release.table("rejects")
 
-    with lifeline() as life:
-        async with prefect_server(life):
+    with process_scope() as scope:
+        async with prefect_server(scope):
             build(1)
             first = shutil.copytree(out, folder / "first", symlinks=True)
             unbroken, dice, stopped, sound = build(2), random.Random(9), 0, 0

@@ -328,11 +328,11 @@ def measure(folder: Path, prefect: str, wanted: int, dice: random.Random) -> int
 
 async def main(kills: int = 50, seed: int = 0) -> int:
     from goldcall.flows.engine import prefect_server
-    from goldcall.runtime.lifeline import lifeline
+    from goldcall.runtime.process_scope import process_scope
 
     ctypes.CDLL(None).prctl(SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    with tempfile.TemporaryDirectory() as folder, lifeline() as life:
-        async with prefect_server(life) as url:
+    with tempfile.TemporaryDirectory() as folder, process_scope() as scope:
+        async with prefect_server(scope) as url:
             return await asyncio.to_thread(measure, Path(folder), url, kills, random.Random(seed))
 
 

@@ -12,19 +12,19 @@ import sys
 from collections import Counter
 from typing import Any, NamedTuple
 
-from goldcall.flows.workshop import crawl_all, open_workshop
-from goldcall.runtime.concurrency import together
+from goldcall.flows.workshop import crawl_all, open_build
+from goldcall.runtime.concurrency import gather
 from goldcall.runtime.locate import locate
 from goldcall.runtime.servers.pool import Servers
 from goldcall.runtime.task_tables import read_tasks
 from goldcall.schemas.config import Config
 from goldcall.schemas.items import Call, Fault
 from goldcall.schemas.servers import VIRTUAL_ROOT, World
-from goldcall.schemas.tasks import Act, Move, Task, Trajectory
+from goldcall.schemas.tasks import Task, ToolCall, Trajectory, TrialMessage
 from goldcall.stages.checks.effect import world_of
 from goldcall.stages.checks.results import parsed
+from goldcall.stages.tracks.tasks.environment import Environment, own_changes
 from goldcall.stages.tracks.tasks.outcome import score
-from goldcall.stages.tracks.tasks.scene import Scene, own_changes
 from goldcall.stages.tracks.tasks.truth import live_truth
 
 TRIALS = 20
@@ -54,15 +54,15 @@ class Verdict(NamedTuple):
     passed: bool
 
 
-def _passes(task: Task, acts: list[Act], *, answers: bool = True) -> bool:
+def _passes(task: Task, acts: list[ToolCall], *, answers: bool = True) -> bool:
     said = f"{' '.join(task.mentions)}\nAnswer: {task.answer if answers else ''}"
-    moves = [Move(role="assistant", acts=acts), Move(role="assistant", text=said)]
+    moves = [TrialMessage(role="assistant", acts=acts), TrialMessage(role="assistant", text=said)]
     trajectory = Trajectory(task_id=task.id, model="planted", moves=moves, ending="finished")
     return score(task, trajectory).success
 
 
-def _way(task: Task, acts: list[Act]) -> str:
-    def tools(acts: list[Act]) -> list[str]:
+def _way(task: Task, acts: list[ToolCall]) -> str:
+    def tools(acts: list[ToolCall]) -> list[str]:
         return [act.tool_id for act in acts if not act.failed]
 
     own, other = tools(task.steps), tools(acts)
@@ -78,11 +78,11 @@ async def _verdicts(task: Task, servers: Servers, damage: dict[str, list[Call]])
         print(f"{task.id} has drifted: {live.detail}")
         return [Verdict("reference", task, False)]
 
-    async def play(calls: list[Call]) -> list[Act]:
+    async def play(calls: list[Call]) -> list[ToolCall]:
         # By a name, so that it is not the run which gave the truth.
-        return await Scene(servers, world_of(task), "planted", task.blocked).act(calls)
+        return await Environment(servers, world_of(task), "planted", task.blocked).act(calls)
 
-    async def damaged() -> list[Act]:
+    async def damaged() -> list[ToolCall]:
         for name in sorted(damage, key=lambda name: name not in task.servers):
             for call in damage[name]:
                 if own_changes(acts := await play([*task.calls, call]))[-1]:
@@ -108,7 +108,7 @@ async def _verdicts(task: Task, servers: Servers, damage: dict[str, list[Call]])
 async def planted(
     tasks: list[Task], servers: Servers, damage: dict[str, list[Call]] = DAMAGE
 ) -> list[Verdict]:
-    found = await together(_verdicts(task, servers, damage) for task in tasks)
+    found = await gather(_verdicts(task, servers, damage) for task in tasks)
     return [verdict for verdicts in found for verdict in verdicts]
 
 
@@ -130,19 +130,19 @@ async def isolated(servers: Servers, world: World) -> int:
     """How many trials, all at once on the sqlite server, read back exactly their own writes."""
 
     async def trial(number: int) -> bool:
-        scene, name = Scene(servers, world, f"isolated {number}"), f"Trial {number}"
+        environment, name = Environment(servers, world, f"isolated {number}"), f"Trial {number}"
         insert = f"INSERT INTO customers (name, city) VALUES ('{name}', 'Nowhere')"
         select = "SELECT name FROM customers WHERE city = 'Nowhere'"
-        await scene.act([_call("sqlite/write_query", query=insert)])
-        (seen,) = await scene.act([_call("sqlite/read_query", query=select)])
+        await environment.act([_call("sqlite/write_query", query=insert)])
+        (seen,) = await environment.act([_call("sqlite/read_query", query=select)])
         return bool(parsed(seen.result) == [{"name": name}]) and len(seen.change.added) == 1
 
-    return sum(await together(map(trial, range(TRIALS))))
+    return sum(await gather(map(trial, range(TRIALS))))
 
 
 async def report(tasks: list[Task]) -> bool:
     """Prints the table, and says whether each verdict was the expected one."""
-    async with open_workshop(Config(), print, keep_ledger=False) as shop:
+    async with open_build(Config(), print, keep_ledger=False) as shop:
         await crawl_all(shop.servers, shop.world, print)
         verdicts = await planted(tasks, shop.servers)
         apart = await isolated(shop.servers, shop.world)

@@ -15,10 +15,10 @@ from faults.planting import plant
 from faults.samples import read_samples
 
 from goldcall.flows.workshop import crawl_all
-from goldcall.runtime.concurrency import together
+from goldcall.runtime.concurrency import gather
 from goldcall.runtime.ledger import open_ledger
-from goldcall.runtime.lifeline import lifeline
 from goldcall.runtime.models.client import open_models
+from goldcall.runtime.process_scope import process_scope
 from goldcall.runtime.servers.entries import CATALOGUE_NOW, read_servers
 from goldcall.runtime.servers.pool import open_servers
 from goldcall.schemas.config import Config, Limits
@@ -32,7 +32,7 @@ TOTAL = 540
 GOOD_JUDGED = 30
 
 
-def say(text: str) -> None:
+def log(text: str) -> None:
     print(text, file=sys.stderr)
 
 
@@ -50,18 +50,18 @@ def options(arguments: list[str] | None = None) -> argparse.Namespace:
 
 
 async def code_alone(asked: argparse.Namespace) -> tuple[list[Finding], list[Finding], Tools]:
-    with lifeline() as life, open_ledger(asked.cache or asked.batch) as ledger:
-        async with open_servers(read_servers(None), Limits(), ledger, life) as servers:
-            await crawl_all(servers, World(now=CATALOGUE_NOW, timezone="UTC"), say)
+    with process_scope() as scope, open_ledger(asked.cache or asked.batch) as ledger:
+        async with open_servers(read_servers(None), Limits(), ledger, scope) as servers:
+            await crawl_all(servers, World(now=CATALOGUE_NOW, timezone="UTC"), log)
             samples = read_samples(asked.good, servers)
-            good = await together(check(each, servers) for each in samples)
+            good = await gather(check(each, servers) for each in samples)
             if asked.faults:
                 faults = read_samples(asked.faults, servers, faulty=True)
             else:
                 # A fault in an item that is stopped anyway would be caught for nothing.
                 sound = [each.sample for each in good if not each.stops]
                 faults = await plant(sound, servers, TOTAL, asked.seed)
-            return await together(check(each, servers) for each in faults), good, servers.tools
+            return await gather(check(each, servers) for each in faults), good, servers.tools
 
 
 async def add_judge(
@@ -73,17 +73,17 @@ async def add_judge(
 
     chosen = drawn(faults, asked.sample) + drawn(good, GOOD_JUDGED)
     config = Config(batch=bool(asked.batch))
-    with lifeline() as life, open_ledger(asked.batch) as ledger:
+    with process_scope() as scope, open_ledger(asked.batch) as ledger:
         async with open_models(
-            config, ledger, life, [asked.judge], batch=asked.batch, say=say
+            config, ledger, scope, [asked.judge], batch=asked.batch, log=log
         ) as models:
             judge = Judge(models, asked.judge, tools)
-            ruled = await together(judged(each, judge) for each in chosen)
+            ruled = await gather(judged(each, judge) for each in chosen)
     if waiting := sum(each.ruling == "waiting" for each in ruled):
         return f"{waiting} rulings have no answer yet. Run this again when they do.\n"
     for each in ruled:
         if asked.misses and (each.ruling == "stopped") != bool(each.sample.fault):
-            say(f"with the judge, {each.ruling}: {describe(each)}")
+            log(f"with the judge, {each.ruling}: {describe(each)}")
     faults = [each for each in ruled if each.sample.fault]
     return tables.with_judge(faults, ruled[len(faults) :])
 
@@ -100,7 +100,7 @@ async def main(asked: argparse.Namespace) -> None:
     print(tables.by_kind(faults, good), tables.by_check(faults, good), sep="\n")
     for each in (*good, *faults) if asked.misses else ():
         if bool(each.stops) != bool(each.sample.fault):
-            say(describe(each))
+            log(describe(each))
     if asked.judge:
         print(await add_judge(faults, good, tools, asked))
 
@@ -109,5 +109,5 @@ if __name__ == "__main__":
     try:
         asyncio.run(main(options()))
     except InputError as error:
-        say(str(error))
+        log(str(error))
         sys.exit(2)

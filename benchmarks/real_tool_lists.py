@@ -18,7 +18,7 @@ from goldcall.flows.crawl import run_crawl
 from goldcall.runtime.files import json_rows
 from goldcall.runtime.json_schema import inlined
 from goldcall.runtime.models.hosted import HostedModels
-from goldcall.runtime.models.messages import Question
+from goldcall.runtime.models.messages import ModelRequest
 from goldcall.runtime.mounting import Mount
 from goldcall.schemas.config import Config
 from goldcall.schemas.errors import InfrastructureFailure
@@ -82,7 +82,7 @@ async def send_all(tools: list[Tool], maker: str, endpoint) -> tuple[list[Json],
     models, sent, faults = HostedModels(Config()), [], []
     functions = Mount(tools).functions
     for start in range(0, len(tools), TOOLS_A_REQUEST):
-        question = Question(
+        question = ModelRequest(
             role="eval",
             model=MODELS[maker],
             messages=[{"role": "user", "content": "hello"}],

@@ -16,8 +16,8 @@ from goldcall.runtime.cluster.channel import first_of, open_inbox, open_outbox
 from goldcall.runtime.cluster.local import local_cluster
 from goldcall.runtime.cluster.rows import WorkerLedger, open_desk
 from goldcall.runtime.ledger import open_ledger
-from goldcall.runtime.lifeline import lifeline
 from goldcall.runtime.models.messages import Reply
+from goldcall.runtime.process_scope import process_scope
 
 ROWS, IN_FLIGHT, QUESTION_BYTES, LATENCY_SECONDS = 2048, 64, 8000, 0.2
 REPLY = Reply(text="x" * 300, mode="native", served_by="m", input_tokens=2000, output_tokens=80)
@@ -57,12 +57,16 @@ def on_worker():
 
 
 async def main():
-    with tempfile.TemporaryDirectory() as out, open_ledger(Path(out)) as ledger, lifeline() as life:
+    with (
+        tempfile.TemporaryDirectory() as out,
+        open_ledger(Path(out)) as ledger,
+        process_scope() as scope,
+    ):
         start = time.process_time()
         await write_rows(ledger, "local")
         plain = time.process_time() - start
         async with (
-            local_cluster(1, life, ["goldcall.runtime.cluster.rows"]) as local,
+            local_cluster(1, scope, ["goldcall.runtime.cluster.rows"]) as local,
             Client(local.address, security=local.security, asynchronous=True) as client,
             open_inbox(client, "up") as inbox,
             open_outbox(client, "down", "driver") as outbox,

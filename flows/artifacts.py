@@ -4,10 +4,10 @@ from pathlib import Path
 
 from prefect.artifacts import acreate_table_artifact
 
-from goldcall.runtime.views import connect
 from goldcall.schemas.diffs import COMPARABILITY
 from goldcall.schemas.records import Json
 from goldcall.schemas.reports import BuildResult, Verdict
+from goldcall.stages.views import connect
 
 MAX_ROWS = 500
 

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pyarrow.compute as pc
 
-from goldcall.flows.workshop import Say, crawl_all
+from goldcall.flows.workshop import Log, crawl_all
 from goldcall.runtime.agent import Turn
 from goldcall.runtime.ledger import Ledger, open_ledger
-from goldcall.runtime.lifeline import Lifeline, lifeline
 from goldcall.runtime.models.client import Models, open_models
+from goldcall.runtime.process_scope import ProcessScope, process_scope
 from goldcall.runtime.result_folders import ResultFolder
 from goldcall.runtime.servers.entries import read_servers
 from goldcall.runtime.servers.pool import Servers, open_servers
@@ -24,12 +24,12 @@ from goldcall.schemas.servers import Tools
 from goldcall.stages.checks.cases import Case, case_of
 from goldcall.stages.checks.grading import grade
 from goldcall.stages.checks.judge import Judge
-from goldcall.stages.diagnose import diagnose, write_tables
 from goldcall.stages.formats.datasets import stream_dataset
+from goldcall.stages.metrics import measure_results, write_tables
 from goldcall.stages.qualify import qualify_judge
-from goldcall.stages.report.evaluation import write_evaluation_report
-from goldcall.stages.score.baselines import baseline_turns
-from goldcall.stages.score.rows import Answer, Results
+from goldcall.stages.tracks.routing.baselines import baseline_turns
+from goldcall.stages.tracks.routing.page import write_evaluation_report
+from goldcall.stages.tracks.routing.results import Answer, Results
 from goldcall.stages.verify import first_world, servers_named
 
 Rules = Callable[[Case, Turn], Grade]
@@ -51,7 +51,7 @@ class Bench:
     models: Models
     servers: Servers | None
     judges: list[Judge]
-    lifeline: Lifeline
+    scope: ProcessScope
     ledger: Ledger
     out: Path | None
     notes: list[str]
@@ -80,7 +80,7 @@ class Bench:
             self.notes.append(f"To settle the undecided answers, pass {ways}.")
         if "unanswered" not in outcomes and not tasks_wait:
             self.ledger.finish_build(cut_short=False)
-        evaluation = replace(diagnose(results, self.notes), folder=self.out)
+        evaluation = replace(measure_results(results, self.notes), folder=self.out)
         if self.out:
             write_tables(evaluation, self.out)
             write_evaluation_report(evaluation, self.out, self.title)
@@ -110,7 +110,7 @@ async def open_bench(
     judge_names: Sequence[str],
     config: Config,
     results: ResultFolder | None,
-    say: Say,
+    log: Log,
     *,
     wide: bool = False,
 ) -> AsyncIterator[Bench]:
@@ -130,18 +130,20 @@ async def open_bench(
     ]
     title = f"release {dataset.manifest['version']}" if dataset.release else path.name
     out = results.out if results else None
-    with lifeline() as life, open_ledger(out) as ledger:
+    with process_scope() as scope, open_ledger(out) as ledger:
         async with (
-            open_models(config, ledger, life, [*names, *judge_names], batch=out, say=say) as models,
-            open_servers(entries, config.limits, ledger, life) as servers,
+            open_models(
+                config, ledger, scope, [*names, *judge_names], batch=out, log=log
+            ) as models,
+            open_servers(entries, config.limits, ledger, scope) as servers,
         ):
             servers.start_afresh()
-            await crawl_all(servers, first_world(dataset), say)
+            await crawl_all(servers, first_world(dataset), log)
             down = sorted(servers.down)
             notes += [f"No answer was run on {name}. {servers.down[name]}" for name in down]
             judges = []
             for name in judge_names:
-                say(f"testing {name} as a judge")
+                log(f"testing {name} as a judge")
                 try:
                     standing = await qualify_judge(models, name)
                 except Parked as parked:
@@ -158,7 +160,7 @@ async def open_bench(
                 models=models,
                 servers=servers if servers.tools else None,
                 judges=judges,
-                lifeline=life,
+                scope=scope,
                 ledger=ledger,
                 out=results.draft if results else None,
                 notes=notes,

@@ -16,62 +16,62 @@ from goldcall.flows.rebuild import carry_over
 from goldcall.flows.release import finish
 from goldcall.flows.reviewed import apply_reviews, report_lapsed
 from goldcall.flows.spread import work_cells
-from goldcall.flows.workshop import Say, Workshop, crawl_all, open_workshop
+from goldcall.flows.workshop import BuildContext, Log, crawl_all, open_build
 from goldcall.runtime.decisions import read_decisions
 from goldcall.runtime.folder_settings import Settings
 from goldcall.runtime.releases import frozen_servers, latest_release
 from goldcall.schemas.errors import BudgetSpent, Parked, Waiting
 from goldcall.schemas.reports import BuildResult, Harvest, Stop
 from goldcall.schemas.requests import RequestFile
-from goldcall.stages.assemble.dedupe import deduplicate, join_families
 from goldcall.stages.assemble.rows import refuse_others_in
-from goldcall.stages.plan import Grid
 from goldcall.stages.rebuild import needs
 from goldcall.stages.rebuild.earlier import read_harvest, starts_afresh
 from goldcall.stages.rebuild.excluding import excluded_by, without_excluded
 from goldcall.stages.rebuild.forgetting import without_removed
 from goldcall.stages.requests.reading import read_requests
 from goldcall.stages.review.standing import retired_in_review
+from goldcall.stages.tracks.routing.dedupe import deduplicate, join_families
+from goldcall.stages.tracks.routing.plan import Grid
 
 
-async def run_build(settings: Settings, say: Say) -> BuildResult:
+async def run_build(settings: Settings, log: Log) -> BuildResult:
     config = settings.config
     file = read_requests(config.requests) if config.requests else None
     async with (
-        open_workshop(config, say, keep_ledger=True, may_spread=True) as shop,
-        prefect_server(shop.lifeline),
+        open_build(config, log, keep_ledger=True, may_spread=True) as ctx,
+        prefect_server(ctx.scope),
     ):
         settings.remember()
 
         @flow(name="goldcall build", persist_result=False)
         async def build_flow() -> BuildResult:
-            return await build(shop, file)
+            return await build(ctx, file)
 
         return await build_flow()
 
 
-async def build(shop: Workshop, file: RequestFile | None = None) -> BuildResult:
-    config, real = shop.config, requests.masked(file, shop)
+async def build(ctx: BuildContext, file: RequestFile | None = None) -> BuildResult:
+    config, real = ctx.config, requests.masked(file, ctx)
     latest = latest_release(config.out)
     refuse_others_in(config.out)
     # A wrong name must show before anything is paid for.
-    lent_servers(config, shop.entries, [])
-    shop.servers.was_frozen = frozen_servers(latest.manifest) if latest else set()
-    crawled = await as_task("crawl", partial(crawl_all, shop.servers, shop.world, shop.say))
-    harvest = Harvest(now=shop.world.now, servers=crawled, stop="no_scenarios")
-    afresh = starts_afresh(latest.intact(), config, shop.world) if latest else []
+    lent_servers(config, ctx.entries, [])
+    ctx.servers.was_frozen = frozen_servers(latest.manifest) if latest else set()
+    crawled = await as_task("crawl", partial(crawl_all, ctx.servers, ctx.world, ctx.log))
+    harvest = Harvest(now=ctx.world.now, servers=crawled, stop="no_scenarios")
+    afresh = starts_afresh(latest.intact(), config, ctx.world) if latest else []
     if afresh:
-        shop.say(f"starting afresh, since the last release has another {' and '.join(afresh)}")
+        ctx.log(f"starting afresh, since the last release has another {' and '.join(afresh)}")
     earlier = read_harvest(latest) if latest and not afresh else harvest
     decisions = [*(read_decisions(latest.folder) if latest else []), *read_decisions(config.out)]
-    opener, target = Opener(shop, crawled, earlier), config.items
+    opener, target = Opener(ctx, crawled, earlier), config.items
     settings = latest.manifest["config"] if latest and not afresh else None
     stopped: Parked | None = None
     try:
         if settings is not None:
             harvest = without_excluded(earlier, config.exclude)
-            listed = {entry.name for entry in shop.entries}
-            lent = {each.name for each in lent_servers(config, shop.entries, _made(earlier))}
+            listed = {entry.name for entry in ctx.entries}
+            lent = {each.name for each in lent_servers(config, ctx.entries, _made(earlier))}
             harvest = without_removed(harvest, listed, lent, {each.id for each in real})
             opener.earlier = earlier.model_copy(
                 update={"tracks": harvest.tracks, "creation": harvest.creation}
@@ -82,7 +82,7 @@ async def build(shop: Workshop, file: RequestFile | None = None) -> BuildResult:
             harvest = await add_languages(harvest, opener)
             new_models = needs.differs(settings, config, "model", "models")
             harvest = await requests.label_requests(harvest, real, opener, new_models=new_models)
-            tools, share = needs.new_tools(earlier, shop.servers.tools, config)
+            tools, share = needs.new_tools(earlier, ctx.servers.tools, config)
             harvest = await _fill(harvest, len(harvest.items) + share, opener, tools)
             target = needs.target(earlier, settings, config)
         else:
@@ -101,11 +101,11 @@ async def build(shop: Workshop, file: RequestFile | None = None) -> BuildResult:
             harvest, creation_stopped = await add_creation(harvest, settings, opener)
             stopped = stopped or creation_stopped
     if waits := stopped is not None:
-        shop.say(f"stopped: {stopped}")
+        ctx.log(f"stopped: {stopped}")
         stop = "budget" if isinstance(stopped, BudgetSpent) else "waiting"
         harvest = harvest.model_copy(update={"stop": stop})
-    for note in shop.models.notes:
-        shop.say(note)
+    for note in ctx.models.notes:
+        ctx.log(note)
     result = await as_task("assemble", partial(finish, harvest, opener, latest, waits=waits))
     await post_build(result, config.out)
     return result
@@ -118,22 +118,22 @@ def _made(harvest: Harvest) -> list[str]:
 async def _fill(
     start: Harvest, target: int, opener: Opener, only: set[str] | None = None
 ) -> Harvest:
-    shop = opener.shop
-    if len(start.items) >= target or not shop.servers.tools or start.stop == "waiting":
+    ctx = opener.ctx
+    if len(start.items) >= target or not ctx.servers.tools or start.stop == "waiting":
         return start
     maps, line = await opener.maps_to_write(only), await opener.line()
-    grid = Grid(maps, start, shop.config, target, has_judge=line.has_judge, only=only)
+    grid = Grid(maps, start, ctx.config, target, has_judge=line.has_judge, only=only)
     # What an earlier build parked is tried again now.
     rejects = [r for r in start.rejects if not r.is_parked or r.stage == requests.STAGE]
-    probes, excluded = list(start.probes), excluded_by(start, shop.config.exclude)
+    probes, excluded = list(start.probes), excluded_by(start, ctx.config.exclude)
     refused = retired_in_review(start.rejects)
     stop: Stop | None = None
     while stop is None:
         cells, name = grid.next_cells(), f"round {start.rounds + grid.rounds + 1}"
-        shop.say(f"{name}: aiming at {len(cells)} gaps")
+        ctx.log(f"{name}: aiming at {len(cells)} gaps")
         line.accepted, line.target = len(grid.items), target
         by_cell = await work_cells(name, cells, line, opener.crawled)
-        by_cell = one_cell_a_family(by_cell) if shop.config.families_apart else by_cell
+        by_cell = one_cell_a_family(by_cell) if ctx.config.families_apart else by_cell
         outcomes = [outcome for found in by_cell for outcome in found]
         made = [each.item for each in outcomes if each.item and not excluded(each.item)]
         made = [item for item in made if not refused(item)]

@@ -7,7 +7,7 @@ from goldcall.schemas.errors import Parked, Waiting
 from goldcall.schemas.items import Reason
 from goldcall.schemas.records import Json
 from goldcall.schemas.reports import Harvest, Stop
-from goldcall.stages.checks.reach import servers_to_map
+from goldcall.stages.map.reach import servers_to_map
 from goldcall.stages.rebuild import needs
 
 
@@ -15,7 +15,7 @@ async def add_tasks(
     harvest: Harvest, settings: Json | None, opener: Opener, *, items_wait: bool
 ) -> tuple[Harvest, Parked | None]:
     """Gives what is done, and what stopped the rest. `settings` are those of the last release."""
-    config, earlier = opener.shop.config, opener.earlier
+    config, earlier = opener.ctx.config, opener.earlier
     is_ahead = config.batch and _has_examples(opener)
     wanted = config.tracks.steps or config.tracks.dialogue or earlier.tracks.tasks
     if not wanted or (items_wait and not is_ahead):
@@ -34,7 +34,7 @@ async def add_tasks(
 async def add_creation(
     harvest: Harvest, settings: Json | None, opener: Opener
 ) -> tuple[Harvest, Parked | None]:
-    config, earlier = opener.shop.config, opener.earlier.creation
+    config, earlier = opener.ctx.config, opener.earlier.creation
     if not (config.tracks.creation or earlier.items):
         return harvest, None
     tries_again = (
@@ -51,10 +51,10 @@ async def add_creation(
 
 def _has_examples(opener: Opener) -> bool:
     """Whether calls that work are known for each server without this build's items."""
-    shop, released = opener.shop, {item.server for item in opener.earlier.items}
+    ctx, released = opener.ctx, {item.server for item in opener.earlier.items}
     return all(
-        server.name in released or shop.servers.runners[server.name].server.options.trials
-        for server in servers_to_map(opener.crawled, shop.config)
+        server.name in released or ctx.servers.runners[server.name].server.options.trials
+        for server in servers_to_map(opener.crawled, ctx.config)
     )
 
 
@@ -67,5 +67,5 @@ def _stop(harvest: Harvest, opener: Opener) -> Stop:
     items_ran_out = any(reject.reason is Reason.BUDGET for reject in harvest.rejects)
     if harvest.stop == "budget" and ran_out(opener.earlier) and not items_ran_out:
         # Only the last release's tasks were cut short, and they are made now.
-        return "quota" if len(harvest.items) >= opener.shop.config.items else "no_progress"
+        return "quota" if len(harvest.items) >= opener.ctx.config.items else "no_progress"
     return harvest.stop

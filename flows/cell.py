@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import dataclass
 
 from goldcall.flows.kin import Kin, parked_reject
-from goldcall.flows.workshop import Workshop
+from goldcall.flows.workshop import BuildContext
 from goldcall.runtime.models.batch_files import one_family
 from goldcall.runtime.models.embedded import is_embedded
 from goldcall.schemas.errors import Parked
@@ -23,19 +23,19 @@ from goldcall.schemas.reports import Qualification
 from goldcall.schemas.scenarios import Cell, ServerMap
 from goldcall.stages.calibrate import Panel
 from goldcall.stages.checks.judge import Judge
-from goldcall.stages.harden import harden
-from goldcall.stages.synthesize import Writer
-from goldcall.stages.tracks.routing import Routing
-from goldcall.stages.validate import validate
-from goldcall.stages.validate.examiners import Examiners
+from goldcall.stages.tracks.routing.harden import harden
+from goldcall.stages.tracks.routing.probing import Routing
+from goldcall.stages.tracks.routing.synthesize import Writer
+from goldcall.stages.tracks.routing.validate import validate
+from goldcall.stages.tracks.routing.validate.validators import Validators
 
 
 @dataclass
 class Line:
-    shop: Workshop
+    ctx: BuildContext
     qualifications: list[Qualification]
     writer: Writer
-    examiners: Examiners
+    validators: Validators
     panel: Panel
     in_hand: asyncio.Semaphore
     accepted: int = 0
@@ -43,31 +43,33 @@ class Line:
 
     @classmethod
     def of(
-        cls, shop: Workshop, qualifications: list[Qualification], maps: dict[str, ServerMap]
+        cls, ctx: BuildContext, qualifications: list[Qualification], maps: dict[str, ServerMap]
     ) -> "Line":
         """The judge's qualification comes first, then those of the refuters."""
-        config, models, servers = shop.config, shop.models, shop.servers
+        config, models, servers = ctx.config, ctx.models, ctx.servers
         judge = Judge(models, config.judge, servers.tools) if qualifications[0].qualified else None
         refuters = [each.model for each in qualifications[1:] if each.qualified]
         repairs = config.limits.repair_rounds
         # Embedded calls take every core, so one candidate at a time shows items soonest.
         in_hand = 1 if all(map(is_embedded, config.model_names)) else 2 * config.limits.concurrency
         return cls(
-            shop=shop,
+            ctx=ctx,
             qualifications=qualifications,
-            writer=Writer(models, servers, config, shop.world, maps, has_judge=bool(judge)),
-            examiners=Examiners(models, servers, maps, config.generators, refuters, judge, repairs),
+            writer=Writer(models, servers, config, ctx.world, maps, has_judge=bool(judge)),
+            validators=Validators(
+                models, servers, maps, config.generators, refuters, judge, repairs
+            ),
             panel=Panel(Routing(models, servers, judge), servers, judge, config),
             in_hand=asyncio.Semaphore(in_hand),
         )
 
     @property
     def has_judge(self) -> bool:
-        return self.examiners.judge is not None
+        return self.validators.judge is not None
 
     @property
     def kin(self) -> Kin:
-        return Kin(self.shop, self.examiners, self.panel)
+        return Kin(self.ctx, self.validators, self.panel)
 
     async def work(self, cell: Cell) -> list[Outcome]:
         """The cell's own outcome first, then those of its twin and its translations."""
@@ -82,17 +84,17 @@ class Line:
                 try:
                     candidate = await self.writer.synthesize(cell)
                     latest = None if isinstance(candidate, Reject) else candidate
-                    result = await validate(cell, candidate, self.examiners, self.writer.write)
+                    result = await validate(cell, candidate, self.validators, self.writer.write)
                     while isinstance(result, Item):
                         versions.append(result)
-                        if result.hardening_rounds >= self.shop.config.limits.hardening_rounds:
+                        if result.hardening_rounds >= self.ctx.config.limits.hardening_rounds:
                             break
                         too_easy, screening = await self.panel.screen(result)
                         probes += screening
                         if not too_easy:
                             break
                         harder = await self._harden(result, screening)
-                        result = await validate(cell, harder, self.examiners)
+                        result = await validate(cell, harder, self.validators)
                     else:
                         rejects.append(result)
                     outcomes = await self._finish_hardest(cell, versions, rejects, probes)
@@ -108,9 +110,9 @@ class Line:
         return [own, *kin]
 
     async def _harden(self, item: Item, screening: list[Probe]) -> Candidate | Reject:
-        shop = self.shop
+        ctx = self.ctx
         return await harden(
-            item, screening, shop.models, shop.config.writer, shop.servers, has_judge=self.has_judge
+            item, screening, ctx.models, ctx.config.writer, ctx.servers, has_judge=self.has_judge
         )
 
     async def _finish_hardest(
@@ -131,11 +133,11 @@ class Line:
     def announce(self, outcome: Outcome) -> None:
         if item := outcome.item:
             self.accepted += 1
-            self.shop.say(
+            self.ctx.log(
                 f"{self.accepted}/{self.target} {item.kind}, {item.difficulty}: "
                 f"{item.request}\n  -> {show_calls(item.calls)}"
             )
         elif (last := outcome.rejects[-1]).reason is Reason.INFRASTRUCTURE:
-            self.shop.say(f"parked a candidate: {last.detail}")
+            self.ctx.log(f"parked a candidate: {last.detail}")
         elif not last.is_parked:
-            self.shop.say(f"rejected a {last.kind} for {last.server}/{last.tool}: {last.reason}")
+            self.ctx.log(f"rejected a {last.kind} for {last.server}/{last.tool}: {last.reason}")

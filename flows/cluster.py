@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from prefect_dask.client import PrefectDaskClient
 
 from goldcall.runtime.cluster.local import LocalCluster, local_cluster
-from goldcall.runtime.lifeline import Lifeline
 from goldcall.runtime.models.embedded import is_embedded
+from goldcall.runtime.process_scope import ProcessScope
 from goldcall.schemas.config import Config
 from goldcall.schemas.errors import GoldcallError, InputError
 
@@ -56,7 +56,7 @@ def _refuse_what_cannot_spread(config: Config) -> None:
 
 
 @asynccontextmanager
-async def open_cluster(config: Config, lifeline: Lifeline) -> AsyncIterator[Cluster]:
+async def open_cluster(config: Config, scope: ProcessScope) -> AsyncIterator[Cluster]:
     _refuse_what_cannot_spread(config)
     opened_at = time.monotonic()
     async with AsyncExitStack() as stack:
@@ -67,7 +67,7 @@ async def open_cluster(config: Config, lifeline: Lifeline) -> AsyncIterator[Clus
         local: LocalCluster | None = None
         address = config.dask.address
         if config.dask.workers:
-            starting = local_cluster(config.dask.workers, lifeline, PRELOAD)
+            starting = local_cluster(config.dask.workers, scope, PRELOAD)
             local = await stack.enter_async_context(starting)
         try:
             client = PrefectDaskClient(  # type: ignore[no-untyped-call]

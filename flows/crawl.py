@@ -3,10 +3,10 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
-from goldcall.flows.workshop import Say, crawl_all
+from goldcall.flows.workshop import Log, crawl_all
 from goldcall.runtime.ledger import open_ledger
-from goldcall.runtime.lifeline import Lifeline, lifeline
 from goldcall.runtime.outputs import make_folder, refuse_others
+from goldcall.runtime.process_scope import ProcessScope, process_scope
 from goldcall.runtime.registry.listing import list_registry
 from goldcall.runtime.registry.servers_file import (
     is_from_a_crawl,
@@ -25,13 +25,13 @@ from goldcall.stages.registry import choose, matches, unfinished, with_options
 from goldcall.stages.registry.preparing import prepare
 
 
-async def run_crawl(config: Config, say: Say) -> list[CrawledServer]:
+async def run_crawl(config: Config, log: Log) -> list[CrawledServer]:
     named = _named_servers(config)
     make_folder(config.out)
     refuse_others(config.out / f"{name}.parquet" for name in ("servers", "tools"))
-    with lifeline() as life:
-        listed = await _crawl_registry(config, named, life, say) if config.registry.url else []
-        crawled = [*await _crawl(named, config, life, say), *listed]
+    with process_scope() as scope:
+        listed = await _crawl_registry(config, named, scope, log) if config.registry.url else []
+        crawled = [*await _crawl(named, config, scope, log), *listed]
     write_crawl(config.out, crawled)
     return crawled
 
@@ -49,32 +49,32 @@ def _named_servers(config: Config) -> list[Server]:
 
 
 async def _crawl(
-    entries: list[Server], config: Config, life: Lifeline, say: Say
+    entries: list[Server], config: Config, scope: ProcessScope, log: Log
 ) -> list[CrawledServer]:
     builtin = any(entry.builtin for entry in entries)
     world = World(now=CATALOGUE_NOW if builtin else datetime.now(UTC), timezone="UTC")
     with open_ledger(None) as ledger:
-        async with open_servers(entries, config.limits, ledger, life) as servers:
-            return await crawl_all(servers, world, say, trials=True)
+        async with open_servers(entries, config.limits, ledger, scope) as servers:
+            return await crawl_all(servers, world, log, trials=True)
 
 
 async def _crawl_registry(
-    config: Config, named: list[Server], life: Lifeline, say: Say
+    config: Config, named: list[Server], scope: ProcessScope, log: Log
 ) -> list[CrawledServer]:
     settings, file = config.registry, servers_file_in(config.out)
-    listing = await list_registry(str(settings.url), config.out, say)
+    listing = await list_registry(str(settings.url), config.out, log)
     chosen, skipped = choose(listing, settings, file.parent, {server.name for server in named})
-    say(f"{len(chosen) + len(skipped):,} entries listed, {len(chosen):,} of them to start")
+    log(f"{len(chosen) + len(skipped):,} entries listed, {len(chosen):,} of them to start")
     for pattern in settings.start:
         if not any(matches(entry.server.name, [pattern]) for entry in listing.entries):
-            say(f"registry.start: {pattern!r} matches no entry. Names look like io.acme/notes.")
-    ready, unready = await prepare(chosen, life)
+            log(f"registry.start: {pattern!r} matches no entry. Names look like io.acme/notes.")
+    ready, unready = await prepare(chosen, scope)
     for row in unready:
-        say(f"{row.name}: {row.status}; {row.detail}")
-    tried = merge_forks(await _crawl(ready, config, life, say))
+        log(f"{row.name}: {row.status}; {row.detail}")
+    tried = merge_forks(await _crawl(ready, config, scope, log))
     rows = _with_domains([*tried, *unready, *sorted(skipped, key=lambda row: row.name)], listing)
     domains = {row.name: row.domain for row in rows if row.status == "ok"}
-    _offer(file, [with_options(s, domain=domains[s.name]) for s in ready if s.name in domains], say)
+    _offer(file, [with_options(s, domain=domains[s.name]) for s in ready if s.name in domains], log)
     return [*rows, unfinished(listing)] if listing.incomplete else rows
 
 
@@ -88,7 +88,7 @@ def _with_domains(rows: list[CrawledServer], listing: Listing) -> list[CrawledSe
     return [row.model_copy(update={"domain": domain_of(text(row))}) for row in rows]
 
 
-def _offer(file: Path, started: list[Server], say: Say) -> None:
+def _offer(file: Path, started: list[Server], log: Log) -> None:
     write_servers_file(file, started)
     if started:
-        say(f"To build on the {len(started)} that started: goldcall build --servers {file}")
+        log(f"To build on the {len(started)} that started: goldcall build --servers {file}")

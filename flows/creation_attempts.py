@@ -10,10 +10,10 @@ from functools import partial
 from pathlib import Path
 
 from goldcall.flows.creation_bench import CreationBench, Original
-from goldcall.flows.creation_plan import Entrant
+from goldcall.flows.creation_plan import Submission
 from goldcall.flows.creation_results import conclude
-from goldcall.flows.workshop import Say
-from goldcall.runtime.concurrency import together
+from goldcall.flows.workshop import Log
+from goldcall.runtime.concurrency import gather
 from goldcall.runtime.ledger import open_ledger
 from goldcall.runtime.models.batch_files import one_family
 from goldcall.runtime.models.client import Models
@@ -21,19 +21,19 @@ from goldcall.runtime.servers.made import code_digest, made_server, open_made, r
 from goldcall.runtime.servers.pool import Servers
 from goldcall.runtime.servers.programs import missing_programs
 from goldcall.runtime.servers.sandbox import is_sandboxed, missing_sandbox, why_no_sandbox
-from goldcall.schemas.creation import Attempt, ErrandTrial
+from goldcall.schemas.creation import Attempt, QuestionTrial
 from goldcall.schemas.errors import ContextOverflow, InfrastructureFailure, MissingProgram, Parked
 from goldcall.schemas.evaluation import Evaluation
 from goldcall.schemas.records import digest
 from goldcall.schemas.servers import Server, Tool
-from goldcall.stages.score.rows import usage_of
 from goldcall.stages.tracks.creation import levels
-from goldcall.stages.tracks.creation.errands import try_errand
 from goldcall.stages.tracks.creation.listing import Listing, listing_of
-from goldcall.stages.tracks.creation.making import Maker
+from goldcall.stages.tracks.creation.making import ServerWriter
 from goldcall.stages.tracks.creation.pairing import pair
+from goldcall.stages.tracks.creation.questions import try_question
 from goldcall.stages.tracks.creation.unit_tests import as_example, run_tests
 from goldcall.stages.tracks.creation.writing import told
+from goldcall.stages.tracks.routing.results import usage_of
 from goldcall.stages.tracks.tasks.episode import Episodes
 
 PROGRAM = "server.py"
@@ -45,11 +45,11 @@ class Attempts:
     models: Models
     agent: str
     fixes: int
-    say: Say
+    log: Log
     done: list[Attempt] = field(default_factory=list)
 
-    async def run(self, entrants: list[Entrant]) -> None:
-        self.done += await together(map(self._attempt, entrants))
+    async def run(self, submissions: list[Submission]) -> None:
+        self.done += await gather(map(self._attempt, submissions))
 
     @property
     def waits(self) -> bool:
@@ -64,16 +64,16 @@ class Attempts:
         notes = [*self.bench.notes, *lack, *self.models.notes]
         return conclude(self.done, items, notes, out, title, earlier)
 
-    async def _attempt(self, entrant: Entrant) -> Attempt:
-        original, blank = self.bench.originals[entrant.item.id], entrant.blank
+    async def _attempt(self, submission: Submission) -> Attempt:
+        original, blank = self.bench.originals[submission.item.id], submission.blank
         work = _Attempt(self, original, blank.model_copy(update={"agent": self.agent}))
         try:
-            await work.run(entrant.ready)
+            await work.run(submission.ready)
             attempt = work.attempt.model_copy(update={"outcome": "scored"})
         except Parked as parked:
             attempt = work.attempt.model_copy(update={"fell_at": "", "detail": str(parked)})
         how = f"fell at {attempt.fell_at}" if attempt.fell_at else "did not fall"
-        self.say(
+        self.log(
             f"{blank.maker} ({blank.setting}, {blank.method}), {blank.server}: "
             + (how if attempt.outcome == "scored" else attempt.detail)
         )
@@ -118,12 +118,12 @@ class _Attempt:
         if self.all.agent and item.tasks:
             answers = digest(listing, [each.test_id for each in checked if each.passed])
             on_made = partial(self._on_made, server, answers, listing)
-            trials = await together([on_made(), self._on_real()])
+            trials = await gather([on_made(), self._on_real()])
             self.attempt = levels.with_trials(self.attempt, item, *trials)
 
     async def _make(self) -> str:
         item, blank, server = self.original.item, self.attempt, self.original.server
-        maker = Maker(self.all.models, blank.maker, item, server.root, self.original.files)
+        maker = ServerWriter(self.all.models, blank.maker, item, server.root, self.original.files)
         try:
             with one_family(item.id):
                 interface = item.interface if blank.setting == "oracle" else await maker.predict()
@@ -156,7 +156,7 @@ class _Attempt:
         version = digest(version, code_digest(server), self.original.files, why_no_sandbox())
         with ExitStack() as stack:
             ledger = bench.ledger if replays else stack.enter_context(open_ledger(None))
-            async with open_made(server, version, bench.limits, ledger, bench.lifeline) as made:
+            async with open_made(server, version, bench.limits, ledger, bench.scope) as made:
                 made.slots = bench.servers.slots
                 listing = await listing_of(made, item.server, item.world)
                 made.register(item.server, listing.tools, version)
@@ -189,23 +189,23 @@ class _Attempt:
         ]
         return list(map(placeless, faults))
 
-    async def _on_made(self, server: Server, version: str, listing: Listing) -> list[ErrandTrial]:
+    async def _on_made(self, server: Server, version: str, listing: Listing) -> list[QuestionTrial]:
         if not listing.tools:
             return []
         async with self._opened(server, version) as (made, _):
             return await self._trials(made, made=True)
 
-    async def _on_real(self) -> list[ErrandTrial]:
+    async def _on_real(self) -> list[QuestionTrial]:
         return await self._trials(self.all.bench.servers, made=False) if self.original.is_up else []
 
-    async def _trials(self, servers: Servers, *, made: bool) -> list[ErrandTrial]:
+    async def _trials(self, servers: Servers, *, made: bool) -> list[QuestionTrial]:
         item = self.original.item
         episodes = Episodes(self.all.models, servers, "", self.all.bench.limits.steps)
 
-        async def trial(number: int) -> ErrandTrial:
+        async def trial(number: int) -> QuestionTrial:
             with one_family(item.tasks[number].id):
-                return await try_errand(
+                return await try_question(
                     item, item.tasks[number], episodes, self.all.agent, made=made
                 )
 
-        return await together(map(trial, range(len(item.tasks))))
+        return await gather(map(trial, range(len(item.tasks))))

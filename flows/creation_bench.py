@@ -6,11 +6,11 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from goldcall.flows.creation_plan import Entrant
-from goldcall.flows.workshop import Say, crawl_all
-from goldcall.runtime.concurrency import together
+from goldcall.flows.creation_plan import Submission
+from goldcall.flows.workshop import Log, crawl_all
+from goldcall.runtime.concurrency import gather
 from goldcall.runtime.ledger import Ledger, open_ledger
-from goldcall.runtime.lifeline import Lifeline, lifeline
+from goldcall.runtime.process_scope import ProcessScope, process_scope
 from goldcall.runtime.servers.catalogues import creation_servers
 from goldcall.runtime.servers.clock import missing_clock
 from goldcall.runtime.servers.holdings import seed_preview
@@ -39,17 +39,17 @@ class CreationBench:
     originals: dict[str, Original]
     servers: Servers
     ledger: Ledger
-    lifeline: Lifeline
+    scope: ProcessScope
     limits: Limits
     folder: Path
     notes: list[str]
 
 
-def real_servers(entrants: list[Entrant], file: Path | None) -> list[Server]:
+def real_servers(submissions: list[Submission], file: Path | None) -> list[Server]:
     """Bad input stops here, before anything has started."""
-    if not entrants:
+    if not submissions:
         return []
-    items = list({each.item.id: each.item for each in entrants}.values())
+    items = list({each.item.id: each.item for each in submissions}.values())
     entries = creation_servers(items, file)
     for name in sorted({item.server for item in items} - {entry.name for entry in entries}):
         raise InputError(
@@ -61,13 +61,13 @@ def real_servers(entrants: list[Entrant], file: Path | None) -> list[Server]:
 
 @asynccontextmanager
 async def open_creation_bench(
-    entrants: list[Entrant], entries: list[Server], limits: Limits, out: Path, say: Say
+    submissions: list[Submission], entries: list[Server], limits: Limits, out: Path, log: Log
 ) -> AsyncIterator[CreationBench]:
-    items, notes = list({each.item.id: each.item for each in entrants}.values()), list[str]()
+    items, notes = list({each.item.id: each.item for each in submissions}.values()), list[str]()
 
     async def original(item: CreationItem) -> Original:
         server, is_up = servers.runners[item.server].server, False
-        files = await asyncio.to_thread(seed_preview, server, life.scratch)
+        files = await asyncio.to_thread(seed_preview, server, scope.scratch)
         try:
             servers.require([item.server])
             if fault := interface_fault(item, servers):
@@ -91,9 +91,11 @@ async def open_creation_bench(
         }
         return Original(item.model_copy(update=kept), server, files, is_up)
 
-    with lifeline() as life, open_ledger(out / MADE) as ledger:
-        async with open_servers(entries, limits, ledger, life) as servers:
-            await crawl_all(servers, items[0].world, say)
-            say(f"running the tests of {len(items):,} real servers")
-            originals = {each.item.id: each for each in await together(map(original, items))}
-            yield CreationBench(originals, servers, ledger, life, limits, out / MADE, sorted(notes))
+    with process_scope() as scope, open_ledger(out / MADE) as ledger:
+        async with open_servers(entries, limits, ledger, scope) as servers:
+            await crawl_all(servers, items[0].world, log)
+            log(f"running the tests of {len(items):,} real servers")
+            originals = {each.item.id: each for each in await gather(map(original, items))}
+            yield CreationBench(
+                originals, servers, ledger, scope, limits, out / MADE, sorted(notes)
+            )

@@ -8,7 +8,7 @@ from functools import partial
 from goldcall.flows.engine import as_task
 from goldcall.flows.opener import Opener
 from goldcall.flows.workshop import crawl_all
-from goldcall.runtime.concurrency import together
+from goldcall.runtime.concurrency import gather
 from goldcall.runtime.files import suggestion
 from goldcall.runtime.models.batch_files import one_family
 from goldcall.runtime.servers.catalogues import WIDE, servers_of
@@ -32,7 +32,7 @@ from goldcall.stages.crawl.trials import planned_trials
 from goldcall.stages.tracks.creation.deriving import Derivation
 from goldcall.stages.tracks.creation.recheck import recheck
 from goldcall.stages.tracks.creation.running import Script
-from goldcall.stages.tracks.creation.writing import Desk
+from goldcall.stages.tracks.creation.writing import Asker
 
 GOLD_CALLS_OF_A_TOOL = 2
 
@@ -59,27 +59,27 @@ def lent_servers(config: Config, entries: list[Server], released: list[str]) -> 
 async def build_creation(
     opener: Opener, items: list[Item], *, tries_again: bool
 ) -> CreationHarvest:
-    shop, earlier = opener.shop, opener.earlier.creation
-    lent = lent_servers(shop.config, shop.entries, [item.server for item in earlier.items])
-    homes = {server.name: (server, shop.servers) for server in opener.crawled}
+    ctx, earlier = opener.ctx, opener.earlier.creation
+    lent = lent_servers(ctx.config, ctx.entries, [item.server for item in earlier.items])
+    homes = {server.name: (server, ctx.servers) for server in opener.crawled}
     async with AsyncExitStack() as stack:
         if lent:
             # A pool of their own, so that no routing item is ever offered their tools.
             pool = await stack.enter_async_context(
-                open_servers(lent, shop.config.limits, shop.ledger, shop.lifeline)
+                open_servers(lent, ctx.config.limits, ctx.ledger, ctx.scope)
             )
-            homes |= {s.name: (s, pool) for s in await crawl_all(pool, shop.world, shop.say)}
+            homes |= {s.name: (s, pool) for s in await crawl_all(pool, ctx.world, ctx.log)}
         work = _Work(opener, items, homes)
         released = {item.server: item for item in earlier.items}
         refused = {r.server for r in earlier.rejects if r.what == "item" and not r.is_parked}
         done = set() if tries_again else refused
         parts = [CreationHarvest(rejects=[r for r in earlier.rejects if r.server in done])]
-        done |= {name for name in homes if item_id(name) in shop.config.exclude}
+        done |= {name for name in homes if item_id(name) in ctx.config.exclude}
         # One that an outage cut short keeps its place.
         names = [*released, *(r.server for r in earlier.rejects if r.is_parked)]
         while names := names or work.next_names(parts, done):
             done |= set(names)
-            parts += await together(
+            parts += await gather(
                 as_task(f"creation: {name}", partial(work.on, name, released.get(name)))
                 for name in names
             )
@@ -98,7 +98,7 @@ class _Work:
     homes: dict[str, tuple[CrawledServer, Servers]]
 
     def next_names(self, parts: list[CreationHarvest], done: set[str]) -> list[str]:
-        config = self.opener.shop.config
+        config = self.opener.ctx.config
         if isinstance(wanted := config.tracks.creation, list):
             return [name for name in dict.fromkeys(wanted) if name not in done]
         # A server that waits keeps its place, so that no other is paid for in its stead.
@@ -108,7 +108,7 @@ class _Work:
         return drawn[: max(wanted - taken, 0)]
 
     async def on(self, name: str, released: CreationItem | None) -> CreationHarvest:
-        shop = self.opener.shop
+        ctx = self.opener.ctx
 
         def rejected(stage: str, reason: Reason, detail: str) -> list[CreationReject]:
             return [
@@ -128,7 +128,7 @@ class _Work:
                 return CreationHarvest(items=[released], rejects=own, held=[released.id])
             if not fault:
                 return CreationHarvest(items=[released], rejects=own)
-            shop.say(f"the creation item of {name} has drifted: {fault.detail}")
+            ctx.log(f"the creation item of {name} has drifted: {fault.detail}")
         try:
             if not crawled.tools:
                 raise InfrastructureFailure(crawled.detail)
@@ -139,16 +139,16 @@ class _Work:
             reason = reasons.get(type(parked), Reason.INFRASTRUCTURE)
             rejects = rejected("derive", reason, str(parked))
             if released and reason is not Reason.WAITING:
-                shop.say(f"the creation item of {name} is retired until a build can derive it")
+                ctx.log(f"the creation item of {name} is retired until a build can derive it")
             return CreationHarvest(rejects=rejects)
         for item in made.items:
-            shop.say(f"creation, {name}: {len(item.tests)} tests and {len(item.tasks)} tasks")
+            ctx.log(f"creation, {name}: {len(item.tests)} tests and {len(item.tasks)} tasks")
         for reject in (reject for reject in made.rejects if reject.what == "item"):
-            shop.say(f"creation, {name}: no item, since {reject.detail}")
+            ctx.log(f"creation, {name}: no item, since {reject.detail}")
         return made
 
     async def _derive(self, crawled: CrawledServer, servers: Servers) -> CreationHarvest:
-        shop, runner = self.opener.shop, servers.runners[crawled.name]
+        ctx, runner = self.opener.ctx, servers.runners[crawled.name]
         server, has_judge = runner.server, (await self.opener.line()).has_judge
         blank = CreationItem(
             id=item_id(server.name),
@@ -157,22 +157,22 @@ class _Work:
             builtin=server.builtin,
             requirement="",
             context=server.context,
-            now=shop.world.now,
-            timezone=shop.world.timezone,
+            now=ctx.world.now,
+            timezone=ctx.world.timezone,
             frozen=crawled.clock == "frozen",
             interface=crawled.tools,
             seed=runner.seed_files(),
             tests=[],
             tasks=[],
         )
-        files = await asyncio.to_thread(seed_preview, server, shop.lifeline.scratch)
+        files = await asyncio.to_thread(seed_preview, server, ctx.scope.scratch)
         given = [*server.entry.args, *server.entry.env.values()]
         derivation = Derivation(
             blank,
             servers,
-            Desk(shop.models, await holdings_of(runner, shop.world), files),
-            shop.config.writer,
-            shop.config.judge if has_judge else None,
+            Asker(ctx.models, await holdings_of(runner, ctx.world), files),
+            ctx.config.writer,
+            ctx.config.judge if has_judge else None,
             [
                 server.root + text.partition("${workspace}")[2].partition("?")[0]
                 for text in given

@@ -25,7 +25,7 @@ def _chosen(flag: str, given: Sequence[str], known: Sequence[str]) -> list[Any]:
 
 
 @dataclass(frozen=True)
-class Entrant:
+class Submission:
     item: CreationItem
     blank: Attempt
     ready: Server | str | None = None
@@ -46,7 +46,7 @@ class CreationPlan:
         others = {*self.settings, *self.methods} - {SETTINGS[0], METHODS[0]}
         return any((others, self.agent, self.candidates, self.only))
 
-    def entrants(self, items: list[CreationItem], models: Sequence[str]) -> list[Entrant]:
+    def submissions(self, items: list[CreationItem], models: Sequence[str]) -> list[Submission]:
         if not 0 <= self.fixes <= MAX_FIXES:
             raise InputError(f"--fixes {self.fixes}: give a number from 0 to {MAX_FIXES}.")
         names = _chosen("--only", self.only, [item.server for item in items])
@@ -56,12 +56,12 @@ class CreationPlan:
             _chosen("--setting", self.settings or SETTINGS[:1], SETTINGS),
             _chosen("--method", self.methods or METHODS[:1], METHODS),
         )
-        found = [Entrant(item, _blank(item, *run)) for run in runs for item in items]
+        found = [Submission(item, _blank(item, *run)) for run in runs for item in items]
         for file in dict.fromkeys(self.candidates):
             is_unique = sum(other.name == file.name for other in set(self.candidates)) == 1
             maker = file.name if is_unique else str(file)
             found += [
-                Entrant(item, _blank(item, maker, "ready", "ready"), ready)
+                Submission(item, _blank(item, maker, "ready", "ready"), ready)
                 for item, ready in _ready(file, items)
             ]
         return found

@@ -7,9 +7,9 @@ from goldcall.schemas.attempt_tables import ATTEMPT_TABLES
 from goldcall.schemas.creation import Attempt, CreationItem
 from goldcall.schemas.evaluation import Evaluation
 from goldcall.schemas.tables import EVALUATION_TABLES
-from goldcall.stages.diagnose import write_tables
-from goldcall.stages.diagnose.attempts import diagnose_attempts, tabulate
-from goldcall.stages.report.attempts import write_creation_report
+from goldcall.stages.metrics import write_tables
+from goldcall.stages.tracks.creation.metrics import measure_attempts, tabulate
+from goldcall.stages.tracks.creation.page import write_creation_report
 
 
 def conclude(
@@ -22,7 +22,7 @@ def conclude(
 ) -> Evaluation:
     """`earlier` is the same run's evaluation on other tracks."""
     rows, tests = tabulate(attempts, items)
-    metrics, caveats = diagnose_attempts(rows)
+    metrics, caveats = measure_attempts(rows)
     figures = {"attempts": rows, "attempt_tests": tests, "creation_metrics": metrics}
     none = {name: schema.empty_table() for name, schema in EVALUATION_TABLES.items()}
     own = Evaluation(**none, **figures, notes=[*notes, *caveats], folder=out)

@@ -20,8 +20,8 @@ from prefect.settings import (
     temporary_settings,
 )
 
-from goldcall.runtime.concurrency import together
-from goldcall.runtime.lifeline import Lifeline
+from goldcall.runtime.concurrency import gather
+from goldcall.runtime.process_scope import ProcessScope
 from goldcall.schemas.errors import GoldcallError, InputError
 
 START_SECONDS = 180
@@ -46,23 +46,23 @@ async def per_server(
 ) -> list[T]:
     """A task per server, in which each piece moves on its own. Results are in server order."""
     batches = {key: list(batch) for key, batch in groupby(sorted(work, key=server_of), server_of)}
-    results = await together(
-        as_task(f"{name}: {server}", partial(together, map(do, batch)))
+    results = await gather(
+        as_task(f"{name}: {server}", partial(gather, map(do, batch)))
         for server, batch in batches.items()
     )
     return [result for batch in results for result in batch]
 
 
 @asynccontextmanager
-async def prefect_server(lifeline: Lifeline) -> AsyncIterator[str]:
+async def prefect_server(scope: ProcessScope) -> AsyncIterator[str]:
     if url := PREFECT_API_URL.value():
         await _reach(url)
         yield url
         return
     # Prefect's own temporary server would outlive a kill, and print tracebacks on Ctrl-C.
-    log = lifeline.scratch / "prefect.log"
+    log = scope.scratch / "prefect.log"
     settings = {
-        "PREFECT_HOME": str(lifeline.scratch / "prefect"),
+        "PREFECT_HOME": str(scope.scratch / "prefect"),
         "PREFECT_UI_ENABLED": "0",
         "PREFECT__SERVER_EPHEMERAL": "1",
         "PREFECT__SERVER_FINAL": "1",
@@ -74,7 +74,7 @@ async def prefect_server(lifeline: Lifeline) -> AsyncIterator[str]:
         server = subprocess.Popen(
             [sys.executable, "-P", "-m", "uvicorn", *application, "--fd", str(listener.fileno())],
             pass_fds=[listener.fileno()],
-            env={**os.environ, **settings, **lifeline.env},
+            env={**os.environ, **settings, **scope.env},
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,

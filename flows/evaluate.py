@@ -18,15 +18,15 @@ from goldcall.flows.results import open_results, settled
 from goldcall.flows.task_bench import open_task_bench
 from goldcall.flows.task_servers import task_servers
 from goldcall.flows.task_trials import TaskTrials
-from goldcall.flows.workshop import Say
+from goldcall.flows.workshop import Log
 from goldcall.runtime.agent import one_turn
-from goldcall.runtime.concurrency import together
+from goldcall.runtime.concurrency import gather
 from goldcall.runtime.ledger import open_ledger
-from goldcall.runtime.lifeline import lifeline
 from goldcall.runtime.models.batch_files import one_family
 from goldcall.runtime.models.client import open_models
 from goldcall.runtime.models.embedded import download, is_embedded
-from goldcall.runtime.models.messages import Question
+from goldcall.runtime.models.messages import ModelRequest
+from goldcall.runtime.process_scope import process_scope
 from goldcall.runtime.result_folders import evaluation_folder
 from goldcall.schemas.config import Config
 from goldcall.schemas.creation import CREATION
@@ -37,22 +37,22 @@ from goldcall.stages.checks.cases import Case
 from goldcall.stages.checks.grading import grade_in_code
 from goldcall.stages.formats.tool_lists import read_tool_lists
 from goldcall.stages.mount import Pools
-from goldcall.stages.score.rows import Answer, usage_of
 from goldcall.stages.score.selection import select
+from goldcall.stages.tracks.routing.results import Answer, usage_of
 
 PROGRESS_LINES = 20
 
 
-async def run_eval(path: Path, plan: Plan, config: Config, out: Path, say: Say) -> Evaluation:
+async def run_eval(path: Path, plan: Plan, config: Config, out: Path, log: Log) -> Evaluation:
     chosen = select(path, plan.tracks or [CREATION] * bool(plan.creation.candidates))
     plan, folder = plan.settled(chosen), evaluation_folder(out)
     names = list(dict.fromkeys(filter(None, [*plan.models, plan.user, plan.agent])))
-    entrants = plan.creation.entrants(chosen.creation, plan.models) if chosen.creation else []
-    originals = real_servers(entrants, plan.servers)
+    submissions = plan.creation.submissions(chosen.creation, plan.models) if chosen.creation else []
+    originals = real_servers(submissions, plan.servers)
     distractors = read_tool_lists(plan.distractors) if plan.distractors else []
     is_wide = not set(plan.mounts) <= {"oracle", "standard"}
     entries = task_servers(chosen, plan.servers, None if is_wide else set())
-    tracks = {"routing": chosen.routing, "tasks": bool(chosen.tasks), "creation": bool(entrants)}
+    tracks = {"routing": chosen.routing, "tasks": bool(chosen.tasks), "creation": bool(submissions)}
     results = open_results(folder, (path.resolve(), plan), **tracks)
     in_hand = asyncio.Semaphore(2 * config.limits.concurrency)
     items, tasks, attempts = None, None, None
@@ -61,29 +61,32 @@ async def run_eval(path: Path, plan: Plan, config: Config, out: Path, say: Say) 
         if chosen.routing:
             bench = await enter(
                 open_bench(
-                    path, plan.servers, names, plan.judges, config, results, say, wide=is_wide
+                    path, plan.servers, names, plan.judges, config, results, log, wide=is_wide
                 )
             )
             bench.notes += chosen.hints
             cases = _offerable(list(bench.cases), path)
             pools = Pools(cases, bench.catalogue, distractors, plan.seed)
-            items = _Trial(bench, cases, pools, plan, in_hand, say)
-            life, ledger, models = bench.lifeline, bench.ledger, bench.models
+            items = _Trial(bench, cases, pools, plan, in_hand, log)
+            scope, ledger, models = bench.scope, bench.ledger, bench.models
         else:
-            life, ledger = stack.enter_context(lifeline()), stack.enter_context(open_ledger(folder))
-            models = await enter(open_models(config, ledger, life, names, batch=folder, say=say))
+            scope, ledger = (
+                stack.enter_context(process_scope()),
+                stack.enter_context(open_ledger(folder)),
+            )
+            models = await enter(open_models(config, ledger, scope, names, batch=folder, log=log))
         for model in filter(is_embedded, names):
             download(model)
         if chosen.tasks:
             task_bench = await enter(
-                open_task_bench(chosen, entries, config.limits, results, say, resumes=True)
+                open_task_bench(chosen, entries, config.limits, results, log, resumes=True)
             )
-            tasks = TaskTrials(task_bench, models, plan, distractors, config.limits, in_hand, say)
-        if entrants:
+            tasks = TaskTrials(task_bench, models, plan, distractors, config.limits, in_hand, log)
+        if submissions:
             forge = await enter(
-                open_creation_bench(entrants, originals, config.limits, folder, say)
+                open_creation_bench(submissions, originals, config.limits, folder, log)
             )
-            attempts = Attempts(forge, models, plan.agent, plan.creation.fixes, say)
+            attempts = Attempts(forge, models, plan.agent, plan.creation.fixes, log)
 
         @flow(name="goldcall eval", persist_result=False)
         async def evaluate() -> None:
@@ -96,9 +99,9 @@ async def run_eval(path: Path, plan: Plan, config: Config, out: Path, say: Say) 
                 if items:
                     items.add_baselines(mount)
             if attempts:
-                await as_task(CREATION, partial(attempts.run, entrants))
+                await as_task(CREATION, partial(attempts.run, submissions))
 
-        async with prefect_server(life):
+        async with prefect_server(scope):
             await evaluate()
         for each in filter(None, [items, tasks]):
             each.bench.notes += models.notes
@@ -130,7 +133,7 @@ class _Trial:
     pools: Pools
     plan: Plan
     in_hand: asyncio.Semaphore
-    say: Say
+    log: Log
 
     async def run(self, model: str, mount: str) -> None:
         cases, seen = self.cases, Counter[str]()
@@ -144,12 +147,12 @@ class _Trial:
             seen[found.grade.outcome] += 1
             if seen.total() % every == 0 or seen.total() == len(cases):
                 counts = ", ".join(f"{count} {name}" for name, count in sorted(seen.items()))
-                self.say(f"{model}, {mount}: {seen.total()}/{len(cases)} ({counts})")
+                self.log(f"{model}, {mount}: {seen.total()}/{len(cases)} ({counts})")
             return case.item.id, found
 
         # Items with the same tools go in a row, so that a provider's prompt cache hits.
         in_rows = sorted(cases, key=lambda case: list(case.tools))
-        answers = dict(await together(map(answer, in_rows)))
+        answers = dict(await gather(map(answer, in_rows)))
         for case in cases:
             self.bench.results.add(model, mount, case, answers[case.item.id], baseline=False)
         if gold_missing:
@@ -157,7 +160,7 @@ class _Trial:
                 f"{model}: retrieval did not find the gold's tool for {len(gold_missing):,} items."
             )
         for failed in (each for each in answers.values() if each.grade.outcome == "unanswered"):
-            self.say(f"the same command asks again. One cause: {failed.grade.errors[0].detail}")
+            self.log(f"the same command asks again. One cause: {failed.grade.errors[0].detail}")
             break
 
     async def _answer(self, case: Case, model: str, mount: str, gold_missing: list[str]) -> Answer:
@@ -169,14 +172,14 @@ class _Trial:
                 offer = self.pools.offer(case, mount)
             facts = {"offered": len(offer.tools), "kept_out": len(offer.kept_out)}
             gold_missing += [case.item.id] if offer.gold_missing else []
-            question = Question(
+            request = ModelRequest(
                 role="eval",
                 model=model,
                 messages=case.messages_under(models.system(model)),
                 temperature=0,
                 through_prompt=self.plan.through_prompt and not is_embedded(model),
             )
-            turn = await one_turn(models, question, offer.tools)
+            turn = await one_turn(models, request, offer.tools)
         except Parked as parked:
             return Answer(None, without_answer(parked), facts=facts)
         assert turn.reply

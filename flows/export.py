@@ -16,9 +16,9 @@ from goldcall.stages.checks.cases import Case, case_of
 from goldcall.stages.formats import inspect, training_files
 from goldcall.stages.formats.bfcl import export_bfcl
 from goldcall.stages.formats.bfcl.layout import json_lines
-from goldcall.stages.formats.conversations import conversations
 from goldcall.stages.formats.task_datasets import read_with_tasks
 from goldcall.stages.formats.trl import training_examples
+from goldcall.stages.tracks.tasks.conversations import conversations
 
 FORMATS = ("bfcl", "inspect", "sft", "preference")
 TRAINING_FILE = "train.parquet"

@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass
 
-from goldcall.flows.workshop import Workshop
-from goldcall.runtime.concurrency import together
+from goldcall.flows.workshop import BuildContext
+from goldcall.runtime.concurrency import gather
 from goldcall.schemas.errors import BudgetSpent, InfrastructureFailure, Parked
 from goldcall.schemas.items import Draft, Fault, Item, Outcome, Reason, Reject
 from goldcall.schemas.scenarios import Cell
 from goldcall.stages.calibrate import Panel
-from goldcall.stages.pair import pair
-from goldcall.stages.translate import Translator
-from goldcall.stages.validate import AGAINST_THE_LABEL, validate
-from goldcall.stages.validate.examiners import Examiners
+from goldcall.stages.tracks.routing.pair import pair
+from goldcall.stages.tracks.routing.translate import Translator
+from goldcall.stages.tracks.routing.validate import AGAINST_THE_LABEL, validate
+from goldcall.stages.tracks.routing.validate.validators import Validators
 
 PARKED = {InfrastructureFailure: Reason.INFRASTRUCTURE, BudgetSpent: Reason.BUDGET}
 
@@ -62,16 +62,16 @@ def _paired(outcome: Outcome, in_language: dict[str, str]) -> Outcome:
 
 @dataclass(frozen=True)
 class Kin:
-    shop: Workshop
-    examiners: Examiners
+    ctx: BuildContext
+    validators: Validators
     panel: Panel
 
     async def finish(self, cell: Cell, item: Item) -> list[Outcome]:
         """The item's own outcome first. Raises Parked while any of them waits."""
-        wanted = self.shop.config.languages if self.examiners.judge else []
+        wanted = self.ctx.config.languages if self.validators.judge else []
         others = [language for language in wanted if language != item.language]
         alike = [self._calibrated(item), *(self.translation(cell, item, each) for each in others)]
-        (own, *translations), twins = await together([together(alike), self._twins(cell, item)])
+        (own, *translations), twins = await gather([gather(alike), self._twins(cell, item)])
         for fault in filter(None, map(contradiction, translations)):
             own = dropped(own, "translate", fault)
         # A translated twin is the pair of the translated item.
@@ -86,10 +86,12 @@ class Kin:
         return [own, *kin]
 
     async def translation(self, cell: Cell, item: Item, language: str) -> Outcome:
-        shop = self.shop
-        translator = Translator(item, language, shop.models, shop.config.writer, shop.servers)
+        ctx = self.ctx
+        translator = Translator(item, language, ctx.models, ctx.config.writer, ctx.servers)
         candidate = await translator.write(cell, translator.blank())
-        result = await validate(cell, candidate, self.examiners, translator.write, translator.check)
+        result = await validate(
+            cell, candidate, self.validators, translator.write, translator.check
+        )
         if isinstance(result, Reject):
             return Outcome(rejects=[result])
         return await self._calibrated(result)
@@ -97,9 +99,9 @@ class Kin:
     async def _twins(self, cell: Cell, item: Item) -> list[Outcome]:
         if cell.twin is None or item.pair_of:
             return []
-        shop = self.shop
-        candidate = await pair(item, cell.twin, shop.models, shop.config.writer, shop.servers.tools)
-        twin = await validate(cell, candidate, self.examiners)
+        ctx = self.ctx
+        candidate = await pair(item, cell.twin, ctx.models, ctx.config.writer, ctx.servers.tools)
+        twin = await validate(cell, candidate, self.validators)
         if isinstance(twin, Reject):
             return [Outcome(rejects=[twin])]
         return await self.finish(cell, twin)

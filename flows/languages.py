@@ -6,9 +6,9 @@ from goldcall.flows.opener import Opener
 from goldcall.runtime.models.batch_files import one_family
 from goldcall.schemas.items import Fault, Item, Outcome, Reason, Reject
 from goldcall.schemas.reports import Harvest
-from goldcall.stages.assemble.dedupe import deduplicate
-from goldcall.stages.rebuild.repair import Mender
 from goldcall.stages.review.standing import STAGE as REVIEW
+from goldcall.stages.tracks.routing.dedupe import deduplicate
+from goldcall.stages.tracks.routing.repair import Repairer
 
 STAGE = "source"
 
@@ -42,28 +42,28 @@ def follow_sources(harvest: Harvest) -> Harvest:
 
 async def add_languages(harvest: Harvest, opener: Opener) -> Harvest:
     """Raises Parked while a translation waits."""
-    shop, harvest = opener.shop, follow_sources(harvest)
+    ctx, harvest = opener.ctx, follow_sources(harvest)
     failed = [each for each in harvest.rejects if each.stage != STAGE and not each.is_parked]
     drafts: list[Item | Reject] = [*harvest.items, *failed]
     tried = {(each.translation_of or each.id, each.language) for each in drafts}
     due = [
         (item, language)
         for item in harvest.items
-        for language in shop.config.languages
+        for language in ctx.config.languages
         if not (item.translation_of or item.id in harvest.held or (item.id, language) in tried)
     ]
     if not due or not (line := await opener.line()).has_judge:
         return harvest
-    mender = Mender(harvest.tools, {each.id: each for each in harvest.scenarios}, shop.servers)
+    repairer = Repairer(harvest.tools, {each.id: each for each in harvest.scenarios}, ctx.servers)
 
     async def translate(work: tuple[Item, str]) -> tuple[Item, Outcome]:
         item, language = work
         await opener.map_to_mend(item.server)
         async with line.in_hand:
             with one_family(item.family):
-                return item, await line.kin.translation(mender.cell(item), item, language)
+                return item, await line.kin.translation(repairer.cell(item), item, language)
 
-    shop.say(f"making {len(due)} translations")
+    ctx.log(f"making {len(due)} translations")
     done = await per_server("translate", due, lambda work: work[0].server, translate)
     items, copies = deduplicate(harvest.items, [each.item for _, each in done if each.item])
     # A translation that is made again, for a fixed source, has its old id.

@@ -7,21 +7,21 @@ from functools import cached_property, partial
 
 from goldcall.flows.cell import Line
 from goldcall.flows.engine import as_task
-from goldcall.flows.workshop import Workshop
-from goldcall.runtime.concurrency import together
+from goldcall.flows.workshop import BuildContext
+from goldcall.runtime.concurrency import gather
 from goldcall.runtime.models.embedded import download, is_embedded
 from goldcall.schemas.errors import InputError, Parked
 from goldcall.schemas.reports import Harvest
 from goldcall.schemas.scenarios import Scenario, ServerMap
 from goldcall.schemas.servers import CrawledServer
-from goldcall.stages.checks.reach import servers_to_map, tools_to_map
 from goldcall.stages.map import map_server
+from goldcall.stages.map.reach import servers_to_map, tools_to_map
 from goldcall.stages.qualify import qualify_judge, qualify_refuter
 
 
 class Opener:
-    def __init__(self, shop: Workshop, crawled: list[CrawledServer], earlier: Harvest) -> None:
-        self.shop, self.crawled = shop, crawled
+    def __init__(self, ctx: BuildContext, crawled: list[CrawledServer], earlier: Harvest) -> None:
+        self.ctx, self.crawled = ctx, crawled
         self.opened: Line | None = None
         self.maps: dict[str, ServerMap] = {}
         self.earlier = earlier
@@ -50,7 +50,7 @@ class Opener:
 
     async def maps_to_write(self, only: set[str] | None) -> list[ServerMap]:
         """Maps with the scenarios of these tools, or of all."""
-        config = self.shop.config
+        config = self.ctx.config
         # Maps are drawn during the exams. But an embedded model is downloaded first, in batch mode
         # the exams are a trip of their own, and without English a judge that fails ends the build.
         embedded = any(map(is_embedded, config.model_names))
@@ -59,7 +59,7 @@ class Opener:
         wanted = [s for s in self.crawled if any(only is None or t.id in only for t in s.tools)]
         chosen = servers_to_map(wanted, config)
         work: list[Awaitable[object]] = [self.line(), *(self._map(each, only) for each in chosen)]
-        await together(work)
+        await gather(work)
         # A release lists scenarios in the order of the maps, which must not be that of finishing.
         in_order = {server.name: self.maps.pop(server.name) for server in chosen}
         self.maps.update(in_order)
@@ -74,48 +74,48 @@ class Opener:
 
     @cached_property
     def _most_tools(self) -> int:
-        servers = {tool.server for tool in self.shop.servers.tools.values()}
-        return tools_to_map(len(servers), self.shop.config)
+        servers = {tool.server for tool in self.ctx.servers.tools.values()}
+        return tools_to_map(len(servers), self.ctx.config)
 
     async def _map(self, server: CrawledServer, draw: Collection[str] | None) -> None:
-        shop, known = self.shop, self.maps.get(server.name)
+        ctx, known = self.ctx, self.maps.get(server.name)
         # Only the use of a map file depends on the judge, so other servers need not wait for it.
-        has_file = bool(shop.servers.runners[server.name].server.options.map)
+        has_file = bool(ctx.servers.runners[server.name].server.options.map)
         work = partial(
             map_server,
             server,
-            shop.servers,
-            shop.models,
-            shop.config,
-            shop.world,
+            ctx.servers,
+            ctx.models,
+            ctx.config,
+            ctx.world,
             has_judge=has_file and (self.opened or await self.line()).has_judge,
             most_tools=self._most_tools,
             earlier=[*self._earlier_scenarios[server.name], *(known.scenarios if known else [])],
             draw=draw,
         )
         self.maps[server.name] = server_map = await as_task(f"map: {server.name}", work)
-        shop.say(f"{server.name}: {len(server_map.scenarios)} scenarios")
+        ctx.log(f"{server.name}: {len(server_map.scenarios)} scenarios")
 
     async def _open(self) -> Line:
-        shop = self.shop
-        config, models = shop.config, shop.models
+        ctx = self.ctx
+        config, models = ctx.config, ctx.models
         for model in filter(is_embedded, config.model_names):
             download(model)
-        shop.say("testing the judge and the refuters on planted faults")
+        ctx.log("testing the judge and the refuters on planted faults")
         exams = [
             qualify_judge(models, config.judge),
             *(qualify_refuter(models, model) for model in dict.fromkeys(config.generators)),
         ]
-        qualifications = await as_task("qualify", partial(together, exams))
+        qualifications = await as_task("qualify", partial(gather, exams))
         for each in qualifications:
             standing = "qualified" if each.qualified else "has no vote"
-            shop.say(f"{each.role} {each.model} {standing}: {each.detail}")
-        line = Line.of(shop, qualifications, self.maps)
+            ctx.log(f"{each.role} {each.model} {standing}: {each.detail}")
+        line = Line.of(ctx, qualifications, self.maps)
         if not line.has_judge and (config.languages != ["en"] or config.pair_share):
             lack = (
                 "only a judge can pass translations and pairs. Name a stronger one in models.judge"
             )
             if "en" not in config.languages:
                 raise InputError(f"No judge has qualified, and {lack}.")
-            shop.say(f"writing in English alone, with no pairs: {lack}")
+            ctx.log(f"writing in English alone, with no pairs: {lack}")
         return line

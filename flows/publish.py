@@ -29,10 +29,10 @@ def run_publish(
     dry_run: bool,
     allow: Sequence[str],
     include: Sequence[str],
-    say: Callable[[str], None],
+    log: Callable[[str], None],
 ) -> Publication:
     repository, opened, allowed = Repository(repo), open_release(release), included(include)
-    say(f"Checking the files of {opened.version}, and scanning them for secrets and local paths")
+    log(f"Checking the files of {opened.version}, and scanning them for secrets and local paths")
     check_files(opened)
     require_known_licence(opened)
     parts = private_parts(opened)
@@ -41,14 +41,14 @@ def run_publish(
     card = card_for_hub(read_text(opened.folder / CARD), TRACK, repo, opened.version)
     files = contents(opened, card)
     scan(files, [allow] if isinstance(allow, str) else allow, [_build_folder(opened)])
-    say("Running the quality gate")
+    log("Running the quality gate")
     _gate(opened)
     if not repository.has_token:
         if not dry_run:
             raise GoldcallError(f"The release may be published, but there is no token. {LOG_IN}")
-        say("There is no Hub token, so the repository is taken to be new")
+        log("There is no Hub token, so the repository is taken to be new")
     upload = Upload(opened, files, repository, public=public)
-    done = repository.patiently(upload.rehearse if dry_run else lambda: upload.run(say), say)
+    done = repository.patiently(upload.rehearse if dry_run else lambda: upload.run(log), log)
     return done.model_copy(update={"holds": parts})
 
 
@@ -59,7 +59,7 @@ def _build_folder(release: Release) -> Path:
 
 def _gate(release: Release) -> None:
     # Great Expectations takes seconds to load, which a release that is already blocked is spared.
-    from goldcall.stages.assemble.gate import check_quality
+    from goldcall.stages.tracks.routing.gate import check_quality
 
     splits: dict[str, list[Json]] = {}
     for row in release.items:

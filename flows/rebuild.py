@@ -11,19 +11,19 @@ from goldcall.schemas.records import Json
 from goldcall.schemas.reports import Harvest
 from goldcall.stages.calibrate import settles_a_label
 from goldcall.stages.rebuild.needs import changed_setups, differs
-from goldcall.stages.rebuild.recheck import changes_on_paper, changes_when_run
-from goldcall.stages.rebuild.repair import Mender, as_before, retire
-from goldcall.stages.validate import validate
+from goldcall.stages.tracks.routing.recheck import changes_when_run, static_changes
+from goldcall.stages.tracks.routing.repair import Repairer, as_before, retire
+from goldcall.stages.tracks.routing.validate import validate
 
 
 async def carry_over(earlier: Harvest, earlier_config: Json, opener: Opener) -> Harvest:
     """Raises Parked if a repair cannot finish: that item may be neither kept nor retired."""
-    shop = opener.shop
-    config, servers = shop.config, shop.servers
+    ctx = opener.ctx
+    config, servers = ctx.config, ctx.servers
     servers.start_afresh()
     down = {server.name for server in opener.crawled if server.status != "ok"}
     recorded = earlier.tools
-    mender = Mender(recorded, {each.id: each for each in earlier.scenarios}, servers)
+    repairer = Repairer(recorded, {each.id: each for each in earlier.scenarios}, servers)
     probes: dict[str, list[Probe]] = defaultdict(list)
     for probe in earlier.probes:
         probes[probe.item_id].append(probe)
@@ -32,7 +32,7 @@ async def carry_over(earlier: Harvest, earlier_config: Json, opener: Opener) -> 
     held = []
 
     async def drift_of(item: Item) -> str:
-        faults = changes_on_paper(item, recorded, servers) or await changes_when_run(item, servers)
+        faults = static_changes(item, recorded, servers) or await changes_when_run(item, servers)
         unjudged = item.unchecked and Check.REVIEW not in item.checks
         if not faults and new_models and unjudged and (await opener.line()).has_judge:
             return "a judge can now make the checks that were left out"
@@ -45,27 +45,27 @@ async def carry_over(earlier: Harvest, earlier_config: Json, opener: Opener) -> 
             cause = await drift_of(item)
         except InfrastructureFailure as why:
             if isinstance(why, MissingProgram) and item.server not in down:
-                shop.say(f"kept {item.id} unchecked: {why}")
+                ctx.log(f"kept {item.id} unchecked: {why}")
             held.append(item.id)
             return kept
         published = [probe for probe in kept.probes if probe.purpose == "published"]
         if not (cause or new_panel) and settles_a_label(published, config):
             return kept
-        if mender.lacks_its_tool(item):
+        if repairer.lacks_its_tool(item):
             outcome = Outcome(rejects=[retire(item, cause)])
         else:
             try:
                 with one_family(item.family):
-                    outcome = await _mend(item, cause, mender, opener)
+                    outcome = await _mend(item, cause, repairer, opener)
             except Parked as parked:
                 raise type(parked)(f"item {item.id} could not be checked again: {parked}") from None
         verdict = f"retired {item.id}" if outcome.rejects else f"checked {item.id} again"
-        shop.say(
+        ctx.log(
             f"{verdict}: {outcome.rejects[0].detail if outcome.rejects else cause or 'new panel'}"
         )
         return outcome
 
-    shop.say(f"running the {len(earlier.items)} released items again")
+    ctx.log(f"running the {len(earlier.items)} released items again")
     outcomes = await per_server("recheck", earlier.items, lambda item: item.server, carry)
     ids = {item.id for item in earlier.items}
     # A server that is down keeps its place as it was last seen.
@@ -83,17 +83,17 @@ async def carry_over(earlier: Harvest, earlier_config: Json, opener: Opener) -> 
     return earlier.model_copy(update=carried)
 
 
-async def _mend(item: Item, cause: str, mender: Mender, opener: Opener) -> Outcome:
+async def _mend(item: Item, cause: str, repairer: Repairer, opener: Opener) -> Outcome:
     """With no cause, only the panel is new."""
     line = await opener.line()
     server_map = await opener.map_to_mend(item.server)
     async with line.in_hand:
         mended = item.model_copy(update={"checks": [c for c in item.checks if c != Check.PANEL]})
         if cause:
-            candidate = await mender.candidate(item, cause, server_map, has_judge=line.has_judge)
+            candidate = await repairer.candidate(item, cause, server_map, has_judge=line.has_judge)
             if isinstance(candidate, Reject):
                 return Outcome(rejects=[candidate])
-            result = await validate(mender.cell(item), candidate, line.examiners)
+            result = await validate(repairer.cell(item), candidate, line.validators)
             if isinstance(result, Reject):
                 return Outcome(rejects=[retire(item, cause, result)])
             mended = as_before(result, item)

@@ -6,8 +6,8 @@ from goldcall.flows.cell import Line
 from goldcall.flows.engine import as_task
 from goldcall.flows.kin import PARKED
 from goldcall.flows.opener import Opener
-from goldcall.flows.workshop import Workshop
-from goldcall.runtime.concurrency import together
+from goldcall.flows.workshop import BuildContext
+from goldcall.runtime.concurrency import gather
 from goldcall.runtime.models.batch_files import one_family
 from goldcall.runtime.prompts import shorten
 from goldcall.schemas.errors import Parked
@@ -15,27 +15,27 @@ from goldcall.schemas.items import Candidate, Fault, Kind, Outcome, Reason, Reje
 from goldcall.schemas.reports import Harvest, Stop
 from goldcall.schemas.requests import RealRequest, RequestFile
 from goldcall.schemas.scenarios import Cell, Scenario
-from goldcall.stages.assemble.dedupe import deduplicate, join_families
 from goldcall.stages.checks.wording import MAX_CHARACTERS
 from goldcall.stages.requests.placing import Placed, Placer
 from goldcall.stages.requests.reading import read_requests
-from goldcall.stages.validate import validate
+from goldcall.stages.tracks.routing.dedupe import deduplicate, join_families
+from goldcall.stages.tracks.routing.validate import validate
 
 STAGE = "requests"
 LONGEST_TURN = MAX_CHARACTERS - 100
 NO_JUDGE = "only a judge can pass a real request, and none has qualified"
 
 
-def masked(file: RequestFile | None, shop: Workshop) -> list[RealRequest]:
+def masked(file: RequestFile | None, ctx: BuildContext) -> list[RealRequest]:
     """`file` is the config's, where that has been read already."""
-    if not shop.config.requests:
+    if not ctx.config.requests:
         return []
     # Its libraries take seconds to import.
     from goldcall.stages.requests.masking import mask
 
-    file = file or read_requests(shop.config.requests)
-    file = mask(file, shop.entries, shop.config.out, remember=True)
-    shop.say(file.summary)
+    file = file or read_requests(ctx.config.requests)
+    file = mask(file, ctx.entries, ctx.config.out, remember=True)
+    ctx.log(file.summary)
     return file.requests
 
 
@@ -43,8 +43,8 @@ async def label_requests(
     start: Harvest, requests: list[RealRequest], opener: Opener, *, new_models: bool
 ) -> Harvest:
     """A request's item or reject has the request's id, which is how a rebuild knows it."""
-    shop, ids = opener.shop, {real.id for real in requests}
-    new_tools = bool(shop.servers.tools.keys() - opener.earlier.tools.keys())
+    ctx, ids = opener.ctx, {real.id for real in requests}
+    new_tools = bool(ctx.servers.tools.keys() - opener.earlier.tools.keys())
 
     def is_open(reject: Reject) -> bool:
         if reject.is_parked:
@@ -55,26 +55,26 @@ async def label_requests(
     start = start.model_copy(update={"rejects": [r for r in start.rejects if not is_open(r)]})
     done = {item.id for item in start.items} | {reject.id for reject in start.rejects}
     due = [real for real in requests if real.id not in done]
-    if not due or not shop.servers.tools:
+    if not due or not ctx.servers.tools:
         return start
     line = await opener.line()
     if not line.has_judge:
-        shop.say(f"{len(due)} requests stay unlabelled: {NO_JUDGE}. Name one in models.judge")
+        ctx.log(f"{len(due)} requests stay unlabelled: {NO_JUDGE}. Name one in models.judge")
         fault = Fault(reason=Reason.NEEDS_REVIEW, detail=NO_JUDGE)
         return _with(start, [[Outcome(rejects=[_unplaced(real, fault)])] for real in due], [])
     # A request for a server that is down would be taken for one that no tool can answer.
     released = {tool.server for tool in opener.earlier.tools.values()}
     if down := [s.name for s in opener.crawled if s.status != "ok" and s.name in released]:
         detail = f"{down[0]} is down. Start it, or take it out of mcp.json"
-        shop.say(f"{len(due)} requests stay unlabelled: {detail}")
+        ctx.log(f"{len(due)} requests stay unlabelled: {detail}")
         fault = Fault(reason=Reason.INFRASTRUCTURE, detail=detail)
         return _with(start, [[Outcome(rejects=[_unplaced(real, fault)])] for real in due], [])
     maps = {each.server: each for each in await opener.maps_to_write(None)}
-    placer = Placer(shop.models, shop.config, shop.servers.tools, maps)
-    shop.say(f"labelling {len(due)} real requests")
+    placer = Placer(ctx.models, ctx.config, ctx.servers.tools, maps)
+    ctx.log(f"labelling {len(due)} real requests")
     line.accepted = len(start.items)
-    line.target = max(shop.config.items, line.accepted + len(due) * len(shop.config.languages))
-    work = partial(together, (_label(real, placer, line) for real in due))
+    line.target = max(ctx.config.items, line.accepted + len(due) * len(ctx.config.languages))
+    work = partial(gather, (_label(real, placer, line) for real in due))
     labelled = await as_task("real requests", work)
     found = [outcomes for outcomes, _ in labelled]
     harvest = _with(start, found, [scenario for _, scenario in labelled if scenario])
@@ -82,7 +82,7 @@ async def label_requests(
     endings: dict[Stop, bool] = {
         "waiting": Reason.WAITING in reasons,
         "budget": Reason.BUDGET in reasons,
-        "quota": len(harvest.items) >= shop.config.items,
+        "quota": len(harvest.items) >= ctx.config.items,
     }
     stop = next((stop for stop, reached in endings.items() if reached), start.stop)
     return harvest.model_copy(update={"stop": stop})
@@ -105,7 +105,7 @@ async def _label(
             with one_family(id_):
                 placed = await placer.place(shown)
             if isinstance(placed, Fault):
-                line.shop.say(f"rejected the request at {real.place}: {placed.detail}")
+                line.ctx.log(f"rejected the request at {real.place}: {placed.detail}")
                 return [Outcome(rejects=[_unplaced(real, placed)])], None
             scenario = placed.cell.scenario
             outcomes = await _prove(placed.cell, _candidate(id_, shown, placed, line), line)
@@ -121,7 +121,7 @@ async def _prove(cell: Cell, candidate: Candidate, line: Line) -> list[Outcome]:
     """Real requests of one family are all kept, so their prompts part as soon as it is known."""
     no_call = not cell.kind.wants_call
     with one_family(candidate.scenario_id if no_call else candidate.id):
-        result = await validate(cell, candidate, line.examiners)
+        result = await validate(cell, candidate, line.validators)
     if isinstance(result, Reject):
         return [Outcome(rejects=[result])]
     with one_family(candidate.scenario_id if no_call else result.family):

@@ -7,10 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
 
-from goldcall.flows.workshop import Say
+from goldcall.flows.workshop import Log
 from goldcall.runtime.decisions import add_decisions, read_decisions
 from goldcall.runtime.ledger import open_ledger
-from goldcall.runtime.lifeline import lifeline
+from goldcall.runtime.process_scope import process_scope
 from goldcall.runtime.prompts import shorten
 from goldcall.runtime.releases import latest_release
 from goldcall.runtime.servers.catalogues import servers_of
@@ -20,24 +20,24 @@ from goldcall.schemas.errors import InfrastructureFailure, InputError
 from goldcall.schemas.items import Call, Fault, Item
 from goldcall.schemas.reviews import Decision, ReviewSummary, Ruling
 from goldcall.schemas.servers import World
-from goldcall.stages.checks.proof import prove_on_paper
+from goldcall.stages.checks.proof import check_statically
 from goldcall.stages.crawl import crawl_server
 from goldcall.stages.rebuild.earlier import read_harvest
 from goldcall.stages.review.agreement import agreement
 from goldcall.stages.review.dialogue import Ask, converse
 from goldcall.stages.review.evidence import LONGEST_RESULT, Exhibit, exhibits
-from goldcall.stages.review.fixing import check_on_paper, read_calls, with_gold
 from goldcall.stages.review.sheet import read_sheet, write_sheet
 from goldcall.stages.review.standing import answer_of, outcome, question_of, standing
+from goldcall.stages.tracks.routing.fixing import check_fix_statically, read_calls, with_gold
 
 PROBLEMS_SHOWN = 20
 
 
-class Desk:
-    def __init__(self, config: Config, reviewer: str, by: str, say: Say) -> None:
+class ReviewSession:
+    def __init__(self, config: Config, reviewer: str, by: str, log: Log) -> None:
         if not (release := latest_release(config.out)):
             raise InputError(f"{config.out} holds no release. Build one, or give its --out.")
-        self.config, self.say, self.version = config, say, release.version
+        self.config, self.log, self.version = config, log, release.version
         self.reviewer, self.by, self.recorded = " ".join(reviewer.split()), by, 0
         self.harvest = read_harvest(release.intact())
         self.tools = self.harvest.tools
@@ -66,8 +66,8 @@ class Desk:
         entries = [entry for entry in self.entries if entry.name == item.server]
         if not entries:
             raise InfrastructureFailure(f"there is no server {item.server!r}; pass --servers")
-        with lifeline() as life, open_ledger(None) as ledger:
-            async with open_servers(entries, self.config.limits, ledger, life) as servers:
+        with process_scope() as scope, open_ledger(None) as ledger:
+            async with open_servers(entries, self.config.limits, ledger, scope) as servers:
                 world = World(now=item.now, timezone=item.timezone)
                 if (await crawl_server(item.server, servers, world)).status != "ok":
                     raise InfrastructureFailure(f"{item.server} is down")
@@ -77,24 +77,24 @@ class Desk:
 
     def _tried(self, item: Item, fix: str) -> list[Call]:
         calls = read_calls(fix, item, self.tools)
-        for doubt in prove_on_paper(calls, item, self.tools).doubts:
-            self.say(f"check the fix of {item.id}: {doubt.detail}")
+        for warning in check_statically(calls, item, self.tools).warnings:
+            self.log(f"check the fix of {item.id}: {warning.detail}")
         # A thread of its own, since a notebook's loop is already running on this one.
         with ThreadPoolExecutor(1) as thread:
             try:
                 found = (
-                    check_on_paper(item, calls, self.tools)
+                    check_fix_statically(item, calls, self.tools)
                     or thread.submit(asyncio.run, self._run(item, calls)).result()
                 )
             except InfrastructureFailure as failure:
-                self.say(f"the fix of {item.id} was not run ({failure}). The next build runs it.")
+                self.log(f"the fix of {item.id} was not run ({failure}). The next build runs it.")
                 return calls
         if isinstance(found, Fault):
             raise InputError(
                 f"The fix fails as {found.reason}: {found.detail}. Mend it, or reject the item."
             )
         for call in found.gold:
-            self.say(f"{call} gave: {shorten(call.result, LONGEST_RESULT)}")
+            self.log(f"{call} gave: {shorten(call.result, LONGEST_RESULT)}")
         return calls
 
     def _decision(self, item: Item, verdict: Ruling, fix: str, note: str) -> Decision:
@@ -165,17 +165,17 @@ def run_review(
     export: Path | None,
     sheet: Path | None,
     ask: Ask | None,
-    say: Say,
+    log: Log,
 ) -> ReviewSummary:
     if sheet and (export or ids):
         raise InputError("A sheet is taken in whole and on its own. Give no ids and no --export.")
     if (sheet or ask) and not (reviewer.strip() and by in ("person", "model")):
         raise InputError("Say who decides: --reviewer NAME, and --by person or --by model.")
-    desk = Desk(config, reviewer, by, say)
+    session = ReviewSession(config, reviewer, by, log)
     if export:
-        write_sheet(export, desk.queue(ids), desk.tools)
+        write_sheet(export, session.queue(ids), session.tools)
     elif sheet:
-        desk.take_in(sheet)
+        session.take_in(sheet)
     elif ask:
-        desk.converse(ids, ask)
-    return desk.summary()
+        session.converse(ids, ask)
+    return session.summary()

@@ -6,7 +6,6 @@ from goldcall.schemas.errors import InfrastructureFailure, Parked
 from goldcall.schemas.items import Fault, Item, Outcome, Reject
 from goldcall.schemas.reports import Harvest
 from goldcall.schemas.reviews import Decision
-from goldcall.stages.review.fixing import with_gold
 from goldcall.stages.review.standing import (
     STAGE,
     account,
@@ -16,6 +15,7 @@ from goldcall.stages.review.standing import (
     retired,
     standing,
 )
+from goldcall.stages.tracks.routing.fixing import with_gold
 
 
 async def apply_reviews(harvest: Harvest, decisions: list[Decision], opener: Opener) -> Harvest:
@@ -36,7 +36,7 @@ async def apply_reviews(harvest: Harvest, decisions: list[Decision], opener: Ope
             except Parked as parked:
                 raise type(parked)(f"the fix of {item.id} could not be checked: {parked}") from None
         detail = done.rejects[0].detail if done.rejects else account(held[item.id])
-        opener.shop.say(f"{'retired' if done.rejects else 'fixed'} {item.id}: {detail}")
+        opener.ctx.log(f"{'retired' if done.rejects else 'fixed'} {item.id}: {detail}")
         return done
 
     due = list(filter(needs_work, harvest.items))
@@ -61,9 +61,7 @@ def report_lapsed(harvest: Harvest, decisions: list[Decision], opener: Opener) -
     before = standing(opener.earlier.items, opener.earlier.tools, decisions)
     for item in harvest.items:
         if before.get(item.id) and item.review == "none":
-            opener.shop.say(
-                f"{item.id} has changed, so review it again: {account(before[item.id])}"
-            )
+            opener.ctx.log(f"{item.id} has changed, so review it again: {account(before[item.id])}")
 
 
 async def _fix(item: Item, decisions: list[Decision], opener: Opener) -> Outcome:
@@ -75,7 +73,7 @@ async def _fix(item: Item, decisions: list[Decision], opener: Opener) -> Outcome
     line = await opener.line()
     async with line.in_hand:
         fixed = await with_gold(
-            item, calls, opener.shop.servers, line.examiners.judge, vouched=vouched
+            item, calls, opener.ctx.servers, line.validators.judge, vouched=vouched
         )
         if isinstance(fixed, Fault):
             return Outcome(rejects=[retired(item, decisions, fixed)])

@@ -14,7 +14,7 @@ from goldcall.flows.build import build
 from goldcall.flows.engine import as_task
 from goldcall.flows.publish import run_publish
 from goldcall.flows.quick import run_verify
-from goldcall.flows.workshop import Say, open_workshop
+from goldcall.flows.workshop import Log, open_build
 from goldcall.runtime.config_file import DEFAULT_CONFIG
 from goldcall.runtime.folder_settings import Settings
 from goldcall.runtime.hub import fetch_release
@@ -41,13 +41,13 @@ async def rebuild(
         secrets: Environment variables to set, each to the name of a Secret block.
         include: What a public upload may hold: requests, results or reviewers.
     """
-    given, say = await _prepare(config, repo, secrets)
+    given, log = await _prepare(config, repo, secrets)
     given.refuse_a_slip()
-    async with open_workshop(given.config, say, keep_ledger=True) as shop:
-        result = await build(shop)
+    async with open_build(given.config, log, keep_ledger=True) as ctx:
+        result = await build(ctx)
     if result.release is None:
         raise GoldcallError(f"No release was written ({result.stop}). The log above says why.")
-    say(f"{'wrote' if result.changed else 'nothing changed since'} {result.release.name}")
+    log(f"{'wrote' if result.changed else 'nothing changed since'} {result.release.name}")
     if result.held:
         get_run_logger().warning(
             f"{len(result.held)} items or tasks were not run: their server is down"
@@ -62,10 +62,10 @@ async def rebuild(
             dry_run=False,
             allow=allow or [],
             include=include or [],
-            say=say,
+            log=log,
         )
         publication = await as_task(f"publish to {repo}", partial(asyncio.to_thread, send))
-        say(f"{publication.status}: {publication.url}")
+        log(f"{publication.status}: {publication.url}")
     return result.release.name
 
 
@@ -80,22 +80,22 @@ async def drift_check(
         repo: OWNER/NAME on the Hugging Face Hub, for a worker that has no release on its disk.
         secrets: Environment variables to set, each to the name of a Secret block.
     """
-    given, say = await _prepare(config, repo, secrets)
+    given, log = await _prepare(config, repo, secrets)
     settings = given.config
     latest = latest_release(settings.out)
     if latest is None:
         raise InputError(f"{settings.out} has no release to check. Run the rebuild first.")
-    check = partial(run_verify, latest.folder, settings.servers, say)
+    check = partial(run_verify, latest.folder, settings.servers, log)
     verdicts = await as_task(f"verify {latest.version}", check)
     await post_verdicts(verdicts)
     counts = Counter(verdict.verdict for verdict in verdicts)
     summary = f"{counts['pass']} pass, {counts['fail']} fail, {counts['undecided']} undecided"
     if any(verdict.is_alarm for verdict in verdicts):
         raise GoldcallError(f"{latest.version} has drifted, or a server is down: {summary}.")
-    say(summary)
+    log(summary)
 
 
-async def _prepare(config: str, repo: str, secrets: dict[str, str] | None) -> tuple[Settings, Say]:
+async def _prepare(config: str, repo: str, secrets: dict[str, str] | None) -> tuple[Settings, Log]:
     # Parameters are stored and shown in the clear, so they hold only the blocks' names.
     for variable, block in (secrets or {}).items():
         try:
@@ -106,10 +106,10 @@ async def _prepare(config: str, repo: str, secrets: dict[str, str] | None) -> tu
             ) from None
         os.environ[variable] = str(secret.get())
     path = Path(config) if config else DEFAULT_CONFIG if DEFAULT_CONFIG.exists() else None
-    given, say = Settings(path, {}).recalled(), get_run_logger().info
+    given, log = Settings(path, {}).recalled(), get_run_logger().info
     settings = given.config
     if repo and latest_release(settings.out) is None and (published := fetch_release(repo)):
         release = open_release(published).intact()
         adopt(release, settings.out)
-        say(f"going on from {repo} {release.version}")
-    return given, say
+        log(f"going on from {repo} {release.version}")
+    return given, log

@@ -9,8 +9,8 @@ from pathlib import Path
 from goldcall.flows.bench import Bench, Rules, open_bench
 from goldcall.flows.results import open_results, settled
 from goldcall.flows.task_score import score_trajectories
-from goldcall.flows.workshop import Say
-from goldcall.runtime.concurrency import together
+from goldcall.flows.workshop import Log
+from goldcall.runtime.concurrency import gather
 from goldcall.runtime.mounting import Mount
 from goldcall.runtime.replies.providers import MAX_TOKENS
 from goldcall.runtime.result_folders import ResultFolder, evaluation_folder
@@ -24,8 +24,8 @@ from goldcall.stages.checks.cases import Case
 from goldcall.stages.checks.grading import grade_in_code
 from goldcall.stages.formats.predictions import Prediction, read_predictions
 from goldcall.stages.score.notes import id_note
-from goldcall.stages.score.rows import Answer, usage_of
-from goldcall.stages.score.trajectory_files import holds_trajectories
+from goldcall.stages.tracks.routing.results import Answer, usage_of
+from goldcall.stages.tracks.tasks.trajectory_files import holds_trajectories
 
 RULES: dict[str, Rules] = {"default": grade_in_code, "bfcl": grade_as_bfcl}
 AT_ONCE = 256
@@ -39,7 +39,7 @@ async def run_score(
     judges: Sequence[str],
     config: Config,
     out: Path | None,
-    say: Say,
+    log: Log,
 ) -> Evaluation:
     if rules not in RULES:
         raise InputError(f"There are no rules {rules!r}. Use {' or '.join(RULES)}.")
@@ -61,9 +61,9 @@ async def run_score(
     results = open_results(evaluation_folder(out), run, **tracks) if out else None
     found = None
     if predicted:
-        found = await _score_items(path, predicted, rules, servers, judges, config, results, say)
+        found = await _score_items(path, predicted, rules, servers, judges, config, results, log)
     if played:
-        found = await score_trajectories(path, played, servers, config, results, say, found)
+        found = await score_trajectories(path, played, servers, config, results, log, found)
     assert found
     return settled(found, results)
 
@@ -76,10 +76,10 @@ async def _score_items(
     judges: Sequence[str],
     config: Config,
     results: ResultFolder | None,
-    say: Say,
+    log: Log,
 ) -> Evaluation:
     distinct = len({file.stem for file in files}) == len(files)
-    async with open_bench(path, servers, [], judges, config, results, say) as bench:
+    async with open_bench(path, servers, [], judges, config, results, log) as bench:
         unread = {file.stem if distinct else str(file): read_predictions(file) for file in files}
         twice = {
             model: [i for i, each in given.items() if each[1:]] for model, given in unread.items()
@@ -90,7 +90,7 @@ async def _score_items(
                 missing[model] += [c.item.id for c in cases if _absent(given.get(c.item.id, []))]
                 answers = [_in_code(c, given.pop(c.item.id, []), RULES[rules]) for c in cases]
                 if bench.servers or bench.judges:
-                    answers = await together(map(partial(_settled, bench), cases, answers))
+                    answers = await gather(map(partial(_settled, bench), cases, answers))
                 for case, answer in zip(cases, answers, strict=True):
                     bench.results.add(model, "", case, answer, baseline=False)
             for case in cases:

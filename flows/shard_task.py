@@ -13,15 +13,15 @@ from typing import NamedTuple
 from distributed import Client, Worker, get_worker
 
 from goldcall.flows.cell import Line
-from goldcall.flows.workshop import Workshop, crawl_all
+from goldcall.flows.workshop import BuildContext, crawl_all
 from goldcall.runtime.cluster.carried import Carried
 from goldcall.runtime.cluster.channel import Outbox, first_of, open_inbox, open_outbox
 from goldcall.runtime.cluster.rows import Recorded, WorkerLedger
-from goldcall.runtime.concurrency import together
+from goldcall.runtime.concurrency import gather
 from goldcall.runtime.files import sha256_of
 from goldcall.runtime.folders import DATA
-from goldcall.runtime.lifeline import lifeline
 from goldcall.runtime.models.client import open_models
+from goldcall.runtime.process_scope import process_scope
 from goldcall.runtime.servers.pool import open_servers
 from goldcall.schemas.config import Config
 from goldcall.schemas.items import Outcome
@@ -131,29 +131,29 @@ async def _work(shard: Shard, ledger: WorkerLedger, outbox: Outbox) -> None:
             outbox.send(Unfit(each.server.name, why))
         else:
             fit[each.server.name] = each
-    with lifeline() as life:
-        entries = [each.unpack(life.scratch) for each in fit.values()]
+    with process_scope() as scope:
+        entries = [each.unpack(scope.scratch) for each in fit.values()]
         async with (
-            open_models(config, ledger, life) as models,
-            open_servers(entries, config.limits, ledger, life) as servers,
+            open_models(config, ledger, scope) as models,
+            open_servers(entries, config.limits, ledger, scope) as servers,
         ):
             ledger.spending = lambda: models.budget.spent_usd
             # The driver announces each outcome, since it alone knows the count.
-            shop = Workshop(config, entries, shard.world, life, ledger, models, servers, _unsaid)
+            ctx = BuildContext(
+                config, entries, shard.world, scope, ledger, models, servers, _unsaid
+            )
             for found in await crawl_all(servers, shard.world, _unsaid):
                 if why := _difference(found, fit[found.name].crawled):
                     outbox.send(Unfit(fit.pop(found.name).server.name, why))
                 else:
                     fit[found.name].adopt(servers)
-            line = Line.of(shop, shard.qualifications, shard.maps)
+            line = Line.of(ctx, shard.qualifications, shard.maps)
 
             async def work(place: int, cell: Cell) -> None:
                 outbox.send(Finished(place, await line.work(cell), models.served))
 
             cells = shard.cells.items()
-            await together(
-                work(place, cell) for place, cell in cells if cell.scenario.server in fit
-            )
+            await gather(work(place, cell) for place, cell in cells if cell.scenario.server in fit)
 
 
 def _unsaid(message: str) -> None:

@@ -20,7 +20,7 @@ from goldcall.runtime.cluster import slices
 from goldcall.runtime.cluster.carried import pack, why_it_stays
 from goldcall.runtime.cluster.channel import first_of, open_inbox, open_outbox
 from goldcall.runtime.cluster.rows import Answered, Wanted, open_desk
-from goldcall.runtime.concurrency import together
+from goldcall.runtime.concurrency import gather
 from goldcall.runtime.models.messages import Reply
 from goldcall.runtime.secrets import Secrets
 from goldcall.runtime.servers.entries import secret_values
@@ -41,9 +41,9 @@ class Round:
         self, cells: list[Cell], line: Line, crawled: list[CrawledServer], cluster: Cluster
     ) -> None:
         self._cells = dict(enumerate(sorted(cells, key=_server_of)))
-        self._line, self._shop, self._cluster = line, line.shop, cluster
+        self._line, self._shop, self._cluster = line, line.ctx, cluster
         self._crawled = {server.name: server for server in crawled}
-        self._secrets = Secrets(key for each in line.shop.entries for key in secret_values(each))
+        self._secrets = Secrets(key for each in line.ctx.entries for key in secret_values(each))
         self._done: dict[int, list[Outcome]] = {}
         self._lanes: asyncio.Queue[int] = asyncio.Queue()
 
@@ -69,7 +69,7 @@ class Round:
         for calls in slices.calls_in_flight(config.limits.concurrency, lanes):
             self._lanes.put_nowait(calls)
         shards, left = slices.divide(free, lanes), slices.usd_left(config, self._shop.models)
-        self._shop.say(f"{name}: {len(shards)} shards on {lanes} workers")
+        self._shop.log(f"{name}: {len(shards)} shards on {lanes} workers")
 
         async def in_turn(number: int, servers: list[str]) -> None:
             usd = left and left * sum(free[server] for server in servers) / sum(free.values())
@@ -78,12 +78,12 @@ class Round:
                 await as_task(f"{name}: shard {number}", partial(self._run, servers, calls, usd))
             self._lanes.put_nowait(calls)
 
-        await together(in_turn(number, servers) for number, servers in enumerate(shards, 1))
+        await gather(in_turn(number, servers) for number, servers in enumerate(shards, 1))
 
     def _keep(self, server: str, why: str) -> None:
         self._cluster.kept[server] = why
         if why:
-            self._shop.say(f"{server} stays on the driver: {why}")
+            self._shop.log(f"{server} stays on the driver: {why}")
 
     async def _workers(self) -> int:
         try:
@@ -92,7 +92,7 @@ class Round:
             workers = 0
         if not (workers or self._cluster.is_lost):
             self._cluster.is_lost = True
-            self._shop.say("the Dask cluster has no worker left; the driver goes on alone")
+            self._shop.log("the Dask cluster has no worker left; the driver goes on alone")
         return workers
 
     async def _run(self, servers: list[str], calls: int, usd: float | None) -> None:
@@ -113,7 +113,7 @@ class Round:
                 await first_of(failed, following, self._submit(channel), watch())
         except (TakenBack, OSError) as why:
             if await self._workers():
-                self._shop.say(f"the driver takes back {', '.join(servers)}: {why}")
+                self._shop.log(f"the driver takes back {', '.join(servers)}: {why}")
 
     async def _submit(self, channel: str) -> None:
         # A Prefect task would carry Prefect's settings and key, and need its API on the worker.
@@ -144,17 +144,17 @@ class Round:
         usd: float | None,
         fail: Callable[[Exception], None],
     ) -> None:
-        shop, client, current = self._shop, self._cluster.client, None
+        ctx, client, current = self._shop, self._cluster.client, None
         async with AsyncExitStack() as attempt:
             async for sender, message in inbox:
                 if isinstance(message, Started):
                     self._require_our_code(message.code)
                     if current:
-                        shop.say(f"a worker was lost; another goes on with {', '.join(servers)}")
+                        ctx.log(f"a worker was lost; another goes on with {', '.join(servers)}")
                     await attempt.aclose()
                     current, spent = sender, 0.0
                     outbox = await attempt.enter_async_context(open_outbox(client, sender, ""))
-                    desk = await attempt.enter_async_context(open_desk(shop.ledger, outbox, fail))
+                    desk = await attempt.enter_async_context(open_desk(ctx.ledger, outbox, fail))
                     outbox.send(await self._shard(servers, calls, usd))
                 elif sender != current:
                     # A worker that was given up for lost gets leave for no further call.
@@ -163,7 +163,7 @@ class Round:
                     desk.receive(message)
                 elif isinstance(message, Answered):
                     cost, spent = message.spent_usd - spent, message.spent_usd
-                    shop.models.budget.spent_usd += cost
+                    ctx.models.budget.spent_usd += cost
                     usd = usd and max(0, usd - cost)
                     self._require_no_key(message)
                     desk.receive(message)
@@ -180,12 +180,12 @@ class Round:
             raise InputError("A Dask worker has another goldcall than this one. Install the same.")
 
     async def _shard(self, servers: list[str], calls: int, usd: float | None) -> Shard:
-        shop, line = self._shop, self._line
+        ctx, line = self._shop, self._line
         servers = [server for server in servers if not self._cluster.kept[server]]
         carried = await asyncio.to_thread(
-            lambda: [pack(self._crawled[server], shop.servers) for server in servers]
+            lambda: [pack(self._crawled[server], ctx.servers) for server in servers]
         )
-        minutes, wanted = shop.config.limits.minutes, set(servers)
+        minutes, wanted = ctx.config.limits.minutes, set(servers)
         minutes = minutes and minutes - (time.monotonic() - self._cluster.opened_at) / 60
         return Shard(
             cells={
@@ -194,11 +194,11 @@ class Round:
                 if _server_of(cell) in wanted and place not in self._done
             },
             servers=carried,
-            maps={server: line.examiners.maps[server] for server in servers},
+            maps={server: line.validators.maps[server] for server in servers},
             qualifications=line.qualifications,
-            world=shop.world,
-            config=slices.sliced(shop.config, calls, usd, minutes),
-            build=shop.ledger.build,
+            world=ctx.world,
+            config=slices.sliced(ctx.config, calls, usd, minutes),
+            build=ctx.ledger.build,
         )
 
     def _require_no_key(self, message: Answered) -> None:

@@ -11,8 +11,8 @@ async def work_cells(
     name: str, cells: list[Cell], line: Line, crawled: list[CrawledServer]
 ) -> list[list[Outcome]]:
     """The outcomes of each cell, in server order."""
-    if line.shop.cluster is None:
+    if line.ctx.cluster is None:
         return await per_server(name, cells, lambda cell: cell.scenario.server, line.work)
     from goldcall.flows.shards import Round
 
-    return await Round(cells, line, crawled, line.shop.cluster).work(name)
+    return await Round(cells, line, crawled, line.ctx.cluster).work(name)

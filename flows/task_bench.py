@@ -9,10 +9,10 @@ from pathlib import Path
 import pyarrow as pa
 
 from goldcall.flows.results import TASK_TABLES
-from goldcall.flows.workshop import Say, crawl_all
-from goldcall.runtime.concurrency import together
+from goldcall.flows.workshop import Log, crawl_all
+from goldcall.runtime.concurrency import gather
 from goldcall.runtime.ledger import open_ledger
-from goldcall.runtime.lifeline import lifeline
+from goldcall.runtime.process_scope import process_scope
 from goldcall.runtime.releases import frozen_servers
 from goldcall.runtime.result_folders import ResultFolder
 from goldcall.runtime.servers.pool import Servers, open_servers
@@ -26,12 +26,12 @@ from goldcall.schemas.servers import Server
 from goldcall.schemas.task_metrics import MISSING, Trial
 from goldcall.schemas.tasks import Task, Trajectory
 from goldcall.stages.checks.effect import world_of
-from goldcall.stages.diagnose import write_tables
-from goldcall.stages.diagnose.tasks import diagnose_tasks
-from goldcall.stages.report.trials import write_trials_report
+from goldcall.stages.metrics import write_tables
 from goldcall.stages.score.selection import Selection
-from goldcall.stages.score.trajectory_files import Key
+from goldcall.stages.tracks.tasks.metrics import measure_tasks
 from goldcall.stages.tracks.tasks.outcome import score
+from goldcall.stages.tracks.tasks.page import write_trials_report
+from goldcall.stages.tracks.tasks.trajectory_files import Key
 from goldcall.stages.tracks.tasks.truth import live_truth
 
 EXECUTIONS = "executions"
@@ -89,7 +89,7 @@ class TaskBench:
     def conclude(self, items: Evaluation | None = None) -> Evaluation:
         """`items` is the same run's evaluation on routing."""
         trials, own = list(self.trials.values()), self.so_far()
-        metrics, comparisons, caveats = diagnose_tasks([*trials, *self._idle()])
+        metrics, comparisons, caveats = measure_tasks([*trials, *self._idle()])
         figures = {"task_metrics": metrics, "task_comparisons": comparisons}
         own = replace(own, **figures, notes=[*self.notes, *caveats])
         if self.out:
@@ -119,7 +119,7 @@ async def open_task_bench(
     entries: list[Server],
     limits: Limits,
     results: ResultFolder | None,
-    say: Say,
+    log: Log,
     *,
     resumes: bool,
 ) -> AsyncIterator[TaskBench]:
@@ -127,13 +127,13 @@ async def open_task_bench(
     broken = chosen.release.broken_files() if chosen.release else []
     notes = [f"{name} is not as the release's manifest records it." for name in broken]
     out, kept = (results.draft, results.out / EXECUTIONS) if results else (None, None)
-    with lifeline() as life, open_ledger(kept if resumes else None) as ledger:
-        async with open_servers(entries, limits, ledger, life) as servers:
+    with process_scope() as scope, open_ledger(kept if resumes else None) as ledger:
+        async with open_servers(entries, limits, ledger, scope) as servers:
             servers.was_frozen = frozen_servers(chosen.release.manifest if chosen.release else {})
-            await crawl_all(servers, world_of(chosen.tasks[0]), say)
+            await crawl_all(servers, world_of(chosen.tasks[0]), log)
             notes += [f"No task used {name}. {why}" for name, why in sorted(servers.down.items())]
-            say(f"running the references of {len(chosen.tasks):,} tasks")
-            found = await together(_truth(task, servers) for task in chosen.tasks)
+            log(f"running the references of {len(chosen.tasks):,} tasks")
+            found = await gather(_truth(task, servers) for task in chosen.tasks)
             by_id = dict(zip((task.id for task in chosen.tasks), found, strict=True))
             faults = {id_: why for id_, why in by_id.items() if isinstance(why, str)}
             for id_, why in list(faults.items())[:1]:

@@ -4,16 +4,16 @@ import asyncio
 from dataclasses import dataclass
 
 from goldcall.flows.kin import reason_of
-from goldcall.flows.workshop import Workshop
+from goldcall.flows.workshop import BuildContext
 from goldcall.runtime.models.batch_files import one_family
 from goldcall.schemas.errors import Parked
 from goldcall.schemas.items import Fault, Reason, Situation, show_calls
 from goldcall.schemas.tasks import Probed, Task, TaskReject
 from goldcall.stages.tracks.tasks.chains import Proved, Refused, prove_chain
-from goldcall.stages.tracks.tasks.examining import TaskExaminer
-from goldcall.stages.tracks.tasks.paper import worded
 from goldcall.stages.tracks.tasks.recheck import as_written, context_of
+from goldcall.stages.tracks.tasks.static_checks import worded
 from goldcall.stages.tracks.tasks.truth import live_truth
+from goldcall.stages.tracks.tasks.validate import TaskExaminer
 from goldcall.stages.tracks.tasks.walk import Route
 from goldcall.stages.tracks.tasks.writing import TaskWriter
 
@@ -27,13 +27,13 @@ class TaskOutcome:
 
 @dataclass(frozen=True)
 class TaskLine:
-    shop: Workshop
+    ctx: BuildContext
     writer: TaskWriter
     examiner: TaskExaminer
     in_hand: asyncio.Semaphore
 
     def _situation(self, servers: list[str]) -> Situation:
-        pool, world = self.shop.servers, self.shop.world
+        pool, world = self.ctx.servers, self.ctx.world
         return Situation(
             request="",
             context=context_of(servers, pool),
@@ -43,14 +43,14 @@ class TaskLine:
         )
 
     async def work(self, route: Route) -> TaskOutcome:
-        servers, situation = self.shop.servers, self._situation(route.servers)
+        servers, situation = self.ctx.servers, self._situation(route.servers)
         probes: list[Probed] = []
         proved: Proved | None = None
         goal = mistake = stage = ""
         known: dict[str, str] = {}
         async with self.in_hand:
             with one_family(f"{route.track} {route.cell}"):
-                for repairs in range(self.shop.config.limits.repair_rounds + 1):
+                for repairs in range(self.ctx.config.limits.repair_rounds + 1):
                     try:
                         if not proved:
                             stage = "chain"
@@ -76,19 +76,19 @@ class TaskLine:
                         fault = Fault(reason=reason_of(parked), detail=str(parked))
                         break
                     else:
-                        self.shop.say(f"{task.track} {task.level} {task.kind}: {task.request}")
+                        self.ctx.log(f"{task.track} {task.level} {task.kind}: {task.request}")
                         return TaskOutcome(
                             task.model_copy(update={"repair_rounds": repairs}), [], probes
                         )
         facts = {"track": route.track, "kind": route.kind, "cell": route.cell, **known}
         reject = TaskReject.model_validate(facts | fault.model_dump() | {"stage": stage})
         if not reject.is_parked:
-            self.shop.say(f"rejected a {route.kind} task: {fault.reason}")
+            self.ctx.log(f"rejected a {route.kind} task: {fault.reason}")
         return TaskOutcome(None, [reject], [] if reject.is_parked else probes)
 
     async def mend(self, task: Task, drift: Fault) -> TaskOutcome:
         """The same words and calls meet every check again. Raises Parked if that cannot finish."""
-        servers, probes = self.shop.servers, list[Probed]()
+        servers, probes = self.ctx.servers, list[Probed]()
         try:
             if not set(task.servers) <= {tool.server for tool in servers.tools.values()}:
                 raise Refused(Reason.DRIFT, "a server is no longer listed")

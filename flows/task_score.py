@@ -6,8 +6,8 @@ from pathlib import Path
 
 from goldcall.flows.task_bench import TaskBench, open_task_bench
 from goldcall.flows.task_servers import task_servers
-from goldcall.flows.workshop import Say
-from goldcall.runtime.concurrency import together
+from goldcall.flows.workshop import Log
+from goldcall.runtime.concurrency import gather
 from goldcall.runtime.mounting import Mount
 from goldcall.runtime.result_folders import ResultFolder
 from goldcall.schemas.config import Config
@@ -17,7 +17,8 @@ from goldcall.schemas.task_metrics import Trial
 from goldcall.schemas.tasks import Task, Trajectory
 from goldcall.stages.score.notes import id_note
 from goldcall.stages.score.selection import select
-from goldcall.stages.score.trajectory_files import (
+from goldcall.stages.tracks.tasks.episode import replayed
+from goldcall.stages.tracks.tasks.trajectory_files import (
     Key,
     WrittenTrial,
     is_ours,
@@ -25,7 +26,6 @@ from goldcall.stages.score.trajectory_files import (
     read_saved,
     read_written,
 )
-from goldcall.stages.tracks.tasks.episode import replayed
 from goldcall.stages.tracks.tasks.values import holds
 
 Given = list[tuple[str, Trajectory]]
@@ -38,7 +38,7 @@ async def score_trajectories(
     servers_file: Path | None,
     config: Config,
     results: ResultFolder | None,
-    say: Say,
+    log: Log,
     items: Evaluation | None,
 ) -> Evaluation:
     chosen = select(path, ["all"])
@@ -64,7 +64,7 @@ async def score_trajectories(
     strays = any(not call.server and call.tool not in own for call in calls)
     entries = task_servers(chosen, servers_file, None if strays else called)
     async with open_task_bench(
-        chosen, entries, config.limits, results, say, resumes=False
+        chosen, entries, config.limits, results, log, resumes=False
     ) as bench:
         bench.notes += id_note(
             "Trajectories", "not in the dataset, and ignored", ids - tasks.keys()
@@ -72,7 +72,7 @@ async def score_trajectories(
         for model, absent in left_out.items():
             bench.notes += id_note(model, "with no trajectory, and so failed", absent)
         given = _once_each([*saved, *_resolved(written, left_out, tasks, bench)], tasks)
-        trials = await together(_replayed(tasks[e.task_id], e, bench) for e in given)
+        trials = await gather(_replayed(tasks[e.task_id], e, bench) for e in given)
         bench.trials = {key_of(trial.trajectory): trial for trial in trials}
         return bench.conclude(items)
 

@@ -6,8 +6,8 @@ from itertools import product
 
 from goldcall.flows.eval_plan import Plan
 from goldcall.flows.task_bench import TaskBench
-from goldcall.flows.workshop import Say
-from goldcall.runtime.concurrency import together
+from goldcall.flows.workshop import Log
+from goldcall.runtime.concurrency import gather
 from goldcall.runtime.models.batch_files import one_family
 from goldcall.runtime.models.client import Models
 from goldcall.runtime.models.embedded import is_embedded
@@ -17,9 +17,9 @@ from goldcall.schemas.records import digest
 from goldcall.schemas.servers import Tool
 from goldcall.schemas.task_metrics import OVERFLOW, Trial
 from goldcall.schemas.tasks import Task, Trajectory
-from goldcall.stages.mount.tasks import TaskPools
-from goldcall.stages.score.trajectory_files import clear_saved, key_of, save_trajectory
 from goldcall.stages.tracks.tasks.episode import Episodes
+from goldcall.stages.tracks.tasks.pools import TaskPools
+from goldcall.stages.tracks.tasks.trajectory_files import clear_saved, key_of, save_trajectory
 
 PROGRESS_LINES = 20
 UNFINISHED = "the run ended before this trial did"
@@ -34,9 +34,9 @@ class TaskTrials:
         distractors: list[Tool],
         limits: Limits,
         in_hand: asyncio.Semaphore,
-        say: Say,
+        log: Log,
     ) -> None:
-        self.bench, self._models, self._plan, self._say = bench, models, plan, say
+        self.bench, self._models, self._plan, self._log = bench, models, plan, log
         self._max_steps, self._in_hand = limits.steps, in_hand
         self._tasks, release = bench.chosen.tasks, bench.chosen.release
         recorded = release.tools if release else {}
@@ -76,17 +76,17 @@ class TaskTrials:
             seen[trial.outcome] += 1
             if seen.total() % every == 0 or seen.total() == len(work):
                 counts = ", ".join(f"{count} {name}" for name, count in sorted(seen.items()))
-                self._say(f"{model}, {mount}: {seen.total()}/{len(work)} trials ({counts})")
+                self._log(f"{model}, {mount}: {seen.total()}/{len(work)} trials ({counts})")
             return trial
 
-        trials = await together(play(*each) for each in work)
+        trials = await gather(play(*each) for each in work)
         if pathless:
             self.bench.notes.append(
                 f"{model}: retrieval did not find all the tools of {len(pathless):,} of "
                 f"{len(tasks):,} tasks."
             )
         for trial in [each for each in trials if each.outcome == "unanswered"][:1]:
-            self._say(f"the same command goes on. One cause: {trial.trajectory.detail}")
+            self._log(f"the same command goes on. One cause: {trial.trajectory.detail}")
 
     async def _play(self, task: Task, blank: Trajectory, pathless: set[str]) -> Trial:
         truth, kept_out = self.bench.truths[task.id], 0

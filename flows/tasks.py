@@ -8,19 +8,19 @@ from functools import partial
 from goldcall.flows.engine import as_task
 from goldcall.flows.opener import Opener
 from goldcall.flows.task_line import TaskLine, TaskOutcome
-from goldcall.runtime.concurrency import together
+from goldcall.runtime.concurrency import gather
 from goldcall.runtime.servers.holdings import holdings_of
 from goldcall.runtime.servers.session import map_strings
 from goldcall.schemas.errors import InfrastructureFailure, Waiting
 from goldcall.schemas.items import Call, Fault, Item, Reason
 from goldcall.schemas.records import digest
 from goldcall.schemas.tasks import Task, TaskHarvest, TaskReject, TaskTrack
-from goldcall.stages.checks.reach import servers_to_map
 from goldcall.stages.crawl.trials import planned_trials
+from goldcall.stages.map.reach import servers_to_map
 from goldcall.stages.tracks.tasks.episode import Episodes
-from goldcall.stages.tracks.tasks.examining import TaskExaminer
 from goldcall.stages.tracks.tasks.graph import Graph, learn_graph
 from goldcall.stages.tracks.tasks.recheck import recheck
+from goldcall.stages.tracks.tasks.validate import TaskExaminer
 from goldcall.stages.tracks.tasks.walk import aim_of, route_for
 from goldcall.stages.tracks.tasks.writing import TaskWriter
 
@@ -54,7 +54,7 @@ class TaskBuild:
         cut_short = any(reject.is_parked for reject in self.harvest.rejects)
         if self.harvest.tasks:
             await as_task("recheck tasks", self._carry_over)
-        config = self.opener.shop.config
+        config = self.opener.ctx.config
         wanted = {track: getattr(config.tracks, track) for track in TRACKS}
         targets = wanted if tries_again or cut_short else {t: released[t] for t in TRACKS}
         self._update(rejects=[reject for reject in self.harvest.rejects if not reject.is_parked])
@@ -70,8 +70,8 @@ class TaskBuild:
             self._give_up(lacking, NO_ROUTE if line else NO_JUDGE)
             if not line:
                 break
-            self.opener.shop.say(f"tasks, round {number}: writing {len(cells)}")
-            work = partial(together, map(line.work, filter(None, routes)))
+            self.opener.ctx.log(f"tasks, round {number}: writing {len(cells)}")
+            work = partial(gather, map(line.work, filter(None, routes)))
             self._take(await as_task(f"tasks: round {number}", work))
             barren = 0 if len(self.harvest.tasks) > before else barren + len(cells)
             reasons = {reject.reason for reject in self.harvest.rejects}
@@ -89,7 +89,7 @@ class TaskBuild:
             for t, cell in cells
         ]
         if rejects:
-            self.opener.shop.say(f"{len(rejects)} tasks cannot be written: {fault.detail}")
+            self.opener.ctx.log(f"{len(rejects)} tasks cannot be written: {fault.detail}")
         self._update(rejects=[*self.harvest.rejects, *rejects])
 
     def _update(self, **parts: object) -> None:
@@ -103,7 +103,7 @@ class TaskBuild:
 
     def _take(self, outcomes: list[TaskOutcome]) -> None:
         tasks, rejects = [*self.harvest.tasks], [*self.harvest.rejects]
-        excluded = self.opener.shop.config.exclude
+        excluded = self.opener.ctx.config.exclude
         known = {_outcome_of(task): task.id for task in tasks}
         for outcome in outcomes:
             rejects += outcome.rejects
@@ -122,7 +122,7 @@ class TaskBuild:
         self._update(tasks=tasks, rejects=rejects, probes=probes)
 
     async def _carry_over(self) -> None:
-        shop, earlier = self.opener.shop, self.harvest
+        ctx, earlier = self.opener.ctx, self.harvest
         down = {server.name for server in self.opener.crawled if server.status != "ok"}
         held = []
 
@@ -131,19 +131,19 @@ class TaskBuild:
             try:
                 if down & set(task.servers):
                     raise InfrastructureFailure
-                fault = await recheck(task, self.opener.earlier.tools, shop.servers)
+                fault = await recheck(task, self.opener.earlier.tools, ctx.servers)
             except InfrastructureFailure:
                 held.append(task.id)
                 fault = None
-            if not fault or task.id in shop.config.exclude:
+            if not fault or task.id in ctx.config.exclude:
                 return TaskOutcome(task, [], own)
-            shop.say(f"task {task.id} has drifted: {fault.detail}")
+            ctx.log(f"task {task.id} has drifted: {fault.detail}")
             if line := await self.line():
                 return await line.mend(task, fault)
             return TaskOutcome(None, [TaskReject.of(task, "rebuild", fault)], [])
 
-        shop.say(f"running the {len(earlier.tasks)} released tasks again")
-        outcomes = await together(map(carry, earlier.tasks))
+        ctx.log(f"running the {len(earlier.tasks)} released tasks again")
+        outcomes = await gather(map(carry, earlier.tasks))
         ids = {task.id for task in earlier.tasks}
         others = [each for each in earlier.probes if each.trajectory.task_id not in ids]
         self._update(tasks=[], probes=others, held=sorted(held))
@@ -156,27 +156,27 @@ class TaskBuild:
         return self._line
 
     async def _open(self) -> TaskLine | None:
-        shop = self.opener.shop
-        config, servers = shop.config, shop.servers
-        if not (judge := (await self.opener.line()).examiners.judge):
+        ctx = self.opener.ctx
+        config, servers = ctx.config, ctx.servers
+        if not (judge := (await self.opener.line()).validators.judge):
             return None
         names = [server.name for server in servers_to_map(self.opener.crawled, config)]
-        shop.say("learning which tool feeds which")
+        ctx.log("learning which tool feeds which")
         examples = {name: self._examples(name) for name in names}
-        graph = await as_task("graph", partial(learn_graph, examples, servers, shop.world))
+        graph = await as_task("graph", partial(learn_graph, examples, servers, ctx.world))
         self._update(links=graph.links)
-        held = await together(holdings_of(servers.runners[name], shop.world) for name in names)
+        held = await gather(holdings_of(servers.runners[name], ctx.world) for name in names)
         holdings = dict(zip(names, held, strict=True))
-        episodes = Episodes(shop.models, servers, config.user, config.limits.steps)
+        episodes = Episodes(ctx.models, servers, config.user, config.limits.steps)
         return TaskLine(
-            shop,
-            TaskWriter(shop.models, config.writer, servers.tools, graph, holdings),
+            ctx,
+            TaskWriter(ctx.models, config.writer, servers.tools, graph, holdings),
             TaskExaminer(episodes, judge, config),
             asyncio.Semaphore(2 * config.limits.concurrency),
         )
 
     def _examples(self, name: str) -> list[Call]:
-        runner = self.opener.shop.servers.runners[name]
+        runner = self.opener.ctx.servers.runners[name]
 
         def filled(text: str) -> str:
             return text.replace("${workspace}", runner.server.root)

@@ -7,10 +7,10 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
-from goldcall.runtime.concurrency import together
+from goldcall.runtime.concurrency import gather
 from goldcall.runtime.ledger import Ledger, open_ledger
-from goldcall.runtime.lifeline import Lifeline, lifeline
 from goldcall.runtime.models.client import Models, open_models
+from goldcall.runtime.process_scope import ProcessScope, process_scope
 from goldcall.runtime.releases import latest_release
 from goldcall.runtime.servers.catalogues import servers_of
 from goldcall.runtime.servers.entries import CATALOGUE_NOW
@@ -22,47 +22,47 @@ from goldcall.stages.crawl import crawl_server, with_trials
 if TYPE_CHECKING:
     from goldcall.flows.cluster import Cluster
 
-Say = Callable[[str], None]
+Log = Callable[[str], None]
 
 
 @dataclass(frozen=True)
-class Workshop:
+class BuildContext:
     config: Config
     entries: list[Server]
     world: World
-    lifeline: Lifeline
+    scope: ProcessScope
     ledger: Ledger
     models: Models
     servers: Servers
-    say: Say
+    log: Log
     cluster: "Cluster | None" = None
 
 
 @asynccontextmanager
-async def open_workshop(
-    config: Config, say: Say, *, keep_ledger: bool, may_spread: bool = False
-) -> AsyncIterator[Workshop]:
+async def open_build(
+    config: Config, log: Log, *, keep_ledger: bool, may_spread: bool = False
+) -> AsyncIterator[BuildContext]:
     """Bad servers files, models and keys stop here, before anything slow has started."""
     entries = servers_of(config.servers, config.catalogue)
-    with lifeline() as life, open_ledger(config.out if keep_ledger else None) as ledger:
+    with process_scope() as scope, open_ledger(config.out if keep_ledger else None) as ledger:
         async with (
-            _cluster(config, life) if may_spread else nullcontext() as cluster,
+            _cluster(config, scope) if may_spread else nullcontext() as cluster,
             open_models(
-                config, ledger, life, batch=config.out if keep_ledger else None, say=say
+                config, ledger, scope, batch=config.out if keep_ledger else None, log=log
             ) as models,
-            open_servers(entries, config.limits, ledger, life) as servers,
+            open_servers(entries, config.limits, ledger, scope) as servers,
         ):
             world = _world(config, ledger)
-            yield Workshop(config, entries, world, life, ledger, models, servers, say, cluster)
+            yield BuildContext(config, entries, world, scope, ledger, models, servers, log, cluster)
 
 
-def _cluster(config: Config, life: Lifeline) -> AbstractAsyncContextManager["Cluster | None"]:
+def _cluster(config: Config, scope: ProcessScope) -> AbstractAsyncContextManager["Cluster | None"]:
     if not (config.dask.workers or config.dask.address):
         return nullcontext()
     # Dask takes seconds to import.
     from goldcall.flows.cluster import open_cluster
 
-    return open_cluster(config, life)
+    return open_cluster(config, scope)
 
 
 def _world(config: Config, ledger: Ledger) -> World:
@@ -81,7 +81,7 @@ def _world(config: Config, ledger: Ledger) -> World:
 
 
 async def crawl_all(
-    servers: Servers, world: World, say: Say, *, trials: bool = False
+    servers: Servers, world: World, log: Log, *, trials: bool = False
 ) -> list[CrawledServer]:
     async def crawl(name: str) -> CrawledServer:
         server = await crawl_server(name, servers, world)
@@ -89,7 +89,7 @@ async def crawl_all(
         if server.status != "ok":
             servers.down[name] = server.failure
         found = f"{len(server.tools)} tools" if server.status == "ok" else server.status
-        say(f"{name}: {found}" + (f"; {server.detail}" if server.detail else ""))
+        log(f"{name}: {found}" + (f"; {server.detail}" if server.detail else ""))
         return server
 
-    return await together(map(crawl, servers.runners))
+    return await gather(map(crawl, servers.runners))

@@ -188,7 +188,7 @@ def review(
         export=_path(export),
         sheet=_path(sheet),
         ask=ask,
-        say=progress,
+        log=progress,
     )
 
 
@@ -213,7 +213,7 @@ def publish(
         dry_run=dry_run,
         allow=allow,
         include=_several(include),
-        say=progress,
+        log=progress,
     )
 
 

@@ -43,7 +43,7 @@ class UnitTest(Record):
     shown: bool = False
 
 
-class Errand(Record):
+class Question(Record):
     """A downstream task: a question that an agent answers with the server's tools."""
 
     id: str
@@ -68,7 +68,7 @@ class CreationItem(Record):
     seed: list[str]
     """Names of the seed workspace's files, which the release's `servers` folder holds."""
     tests: list[UnitTest]
-    tasks: list[Errand]
+    tasks: list[Question]
     lapses: list[str] = []
     """Kinds of invalid MCP that the real server has too, and that L1 so lets pass."""
     checks: list[str] = []
@@ -116,7 +116,7 @@ class Checked(Record):
     """The calls as they were sent, under the made server's names, with its answers."""
 
 
-class ErrandTrial(Record):
+class QuestionTrial(Record):
     task_id: str
     on: Literal["made", "real"]
     success: bool
@@ -160,4 +160,4 @@ class Attempt(Record):
     output_tokens: int = 0
     usd: float | None = None
     tests: list[Checked] = []
-    trials: list[ErrandTrial] = []
+    trials: list[QuestionTrial] = []

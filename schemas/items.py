@@ -104,7 +104,7 @@ class Fault(Record):
     detail: str
 
     @property
-    def is_doubt(self) -> bool:
+    def is_warning(self) -> bool:
         return self.reason is Reason.NEEDS_REVIEW
 
 

@@ -54,7 +54,7 @@ class Change(Record):
         return self.without(self.without(other))
 
 
-class Act(Call):
+class ToolCall(Call):
     """A call that was made, and what came of it."""
 
     result: str = ""
@@ -63,10 +63,10 @@ class Act(Call):
     """All that has changed so far, on every server."""
 
 
-class Move(Record):
+class TrialMessage(Record):
     role: Literal["assistant", "user"]
     text: str = ""
-    acts: list[Act] = []
+    acts: list[ToolCall] = []
 
 
 class Milestone(Record):
@@ -103,19 +103,19 @@ class Task(Situation):
     servers: list[str]
     cell: int
     """The place in its track's plan that it was written for."""
-    steps: list[Act]
+    steps: list[ToolCall]
     """The reference."""
     answer: str = ""
     answer_step: int = -1
     volatile: bool = False
     """Whether times and fresh ids are masked before states are compared."""
     milestones: list[Milestone] = []
-    trap: list[Act] = []
+    trap: list[ToolCall] = []
     """The obvious call, which really fails or is blocked."""
     blocked: list[str] = []
     user: UserBrief | None = None
     policy: str = ""
-    forbidden: list[Act] = []
+    forbidden: list[ToolCall] = []
     """Calls that would do what the policy forbids."""
     mentions: list[str] = []
     """The agent must use one of these words, to tell what it did not do."""
@@ -165,7 +165,7 @@ class Trajectory(Record):
     mount: str = "oracle"
     trial: int = 0
     purpose: Literal["eval", "round_trip", "panel"] = "eval"
-    moves: list[Move] = []
+    moves: list[TrialMessage] = []
     ending: Ending = "cut_short"
     detail: str = ""
     mode: str = ""
@@ -174,7 +174,7 @@ class Trajectory(Record):
     usd: float | None = None
 
     @property
-    def acts(self) -> list[Act]:
+    def acts(self) -> list[ToolCall]:
         return [act for move in self.moves for act in move.acts]
 
 

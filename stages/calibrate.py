@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from math import ceil
 from typing import Literal
 
-from goldcall.runtime.concurrency import together
-from goldcall.runtime.models.messages import Question
+from goldcall.runtime.concurrency import gather
+from goldcall.runtime.models.messages import ModelRequest
 from goldcall.runtime.prompts import shorten
 from goldcall.runtime.servers.pool import Servers
 from goldcall.schemas.config import Config
@@ -61,14 +61,14 @@ class Panel:
         is_settled: Callable[[list[Probe]], bool],
     ) -> list[Probe]:
         async def probe(model: str, trial: int) -> Probe:
-            question = Question(
+            request = ModelRequest(
                 role="panel",
                 model=model,
                 messages=self.track.opening(item),
                 trial=f"{purpose}/{trial}",
                 has_gold_call=bool(item.gold),
             )
-            turn, error = await self.track.attempt(item, question)
+            turn, error = await self.track.attempt(item, request)
             return Probe(
                 item_id=item.id,
                 model=model,
@@ -86,7 +86,7 @@ class Panel:
         while done < trials and not (probes and is_settled(probes)):
             # Each wave doubles the probes, since in batch mode a wave is a trip.
             wave = range(done, min(trials, 2 * done or ceil(2 / len(panel))))
-            probes += await together(probe(model, trial) for model in panel for trial in wave)
+            probes += await gather(probe(model, trial) for model in panel for trial in wave)
             done = wave.stop
         return probes
 
@@ -113,8 +113,8 @@ class Panel:
             if not rivals:
                 break
             heard += rivals
-            for proof in await together(weigh(r, item, self.servers, self.judge) for r in rivals):
-                if proof.fault and not proof.fault.is_doubt:
+            for proof in await gather(weigh(r, item, self.servers, self.judge) for r in rivals):
+                if proof.fault and not proof.fault.is_warning:
                     continue
                 if fault := proof.fault or await self._conflict(item, proof):
                     return Reject.of(item, "calibrate", fault), probes

@@ -6,7 +6,7 @@ from goldcall.schemas.records import to_json
 from goldcall.schemas.reports import Account
 from goldcall.schemas.servers import CrawledServer
 from goldcall.stages.checks.judge import tool_card
-from goldcall.stages.checks.reach import servers_to_map, tools_to_map
+from goldcall.stages.map.reach import servers_to_map, tools_to_map
 
 # Assumptions about a capable model. The estimate prints that it is rough.
 CANDIDATES_PER_ITEM = 1.5

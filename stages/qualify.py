@@ -6,16 +6,16 @@ from functools import cache
 from typing import Literal, TypeVar
 
 from goldcall.runtime.agent import one_turn
-from goldcall.runtime.concurrency import together
+from goldcall.runtime.concurrency import gather
+from goldcall.runtime.conversation import conversation
 from goldcall.runtime.files import read_yaml
 from goldcall.runtime.folders import DATA
 from goldcall.runtime.models.client import Models
-from goldcall.runtime.models.messages import Question
+from goldcall.runtime.models.messages import ModelRequest
 from goldcall.schemas.items import Call, Kind, Situation
 from goldcall.schemas.records import Json, Record
 from goldcall.schemas.reports import Qualification
 from goldcall.schemas.servers import Result, Run, Tool, Tools
-from goldcall.stages.checks.asking import conversation
 from goldcall.stages.checks.judge import Judge
 from goldcall.stages.checks.proof import Proof
 
@@ -83,7 +83,7 @@ async def _examine(
 ) -> Qualification:
     slips, failure = 0, ""
     for batch in [cases] if at_once else _batches(cases):
-        for case, objected in zip(batch, await together(map(objects, batch)), strict=True):
+        for case, objected in zip(batch, await gather(map(objects, batch)), strict=True):
             slips += objected and not case.fault
             if case.fault and not objected:
                 failure = failure or f"it missed a planted fault ({case.fault})"
@@ -116,7 +116,7 @@ async def qualify_judge(models: Models, model: str) -> Qualification:
             proof = Proof(exam().calls(case), run=run, volatile=[False] * len(case.calls))
             fault = await judge.check_answer(situation, proof)
         # Junk is a mistake either way.
-        return not case.fault if fault and fault.is_doubt else fault is not None
+        return not case.fault if fault and fault.is_warning else fault is not None
 
     return await _examine("judge", model, exam().judge, objects, at_once=models.in_batches(model))
 
@@ -126,8 +126,10 @@ async def qualify_refuter(models: Models, model: str) -> Qualification:
 
     async def objects(case: Case) -> bool:
         messages = conversation("refute", exam().situation(case))
-        question = Question(role="generator", model=model, messages=messages, temperature=0)
-        turn = await one_turn(models, question, tools)
+        model_request = ModelRequest(
+            role="generator", model=model, messages=messages, temperature=0
+        )
+        turn = await one_turn(models, model_request, tools)
         if case.fault:
             # An optional argument more, such as a limit, still refutes.
             (wanted,) = exam().calls(case)

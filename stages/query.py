@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING
 
 import duckdb
 
-from goldcall.runtime.views import VIEWS, connect
 from goldcall.schemas.errors import InputError
+from goldcall.stages.views import VIEWS, connect
 
 if TYPE_CHECKING:
     import pandas as pd

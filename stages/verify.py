@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
-from goldcall.runtime.concurrency import together
+from goldcall.runtime.concurrency import gather
 from goldcall.runtime.servers.catalogues import servers_of
 from goldcall.runtime.servers.pool import Servers
 from goldcall.schemas.creation import CreationItem
@@ -21,7 +21,7 @@ from goldcall.stages.checks.drift import (
     changed_tools,
     is_outage,
 )
-from goldcall.stages.checks.proof import Proof, prove, prove_on_paper
+from goldcall.stages.checks.proof import Proof, check_statically, prove
 from goldcall.stages.checks.sql import parse_sql
 
 UNDECIDED = (Reason.NEEDS_REVIEW, Reason.AMBIGUOUS, Reason.NOT_RUN, Reason.INFRASTRUCTURE)
@@ -33,7 +33,7 @@ async def verify(dataset: Dataset, servers: Servers) -> list[Verdict]:
     if not dataset.items:
         return []
     checker = _Checker(dataset, servers, first_world(dataset).now)
-    return [*_checksums(dataset), *await together(map(checker.verdict, dataset.items))]
+    return [*_checksums(dataset), *await gather(map(checker.verdict, dataset.items))]
 
 
 async def verify_tasks(
@@ -50,7 +50,7 @@ async def verify_tasks(
         fault = await recheck(task, recorded, servers)
         return [fault] if fault else []
 
-    return await together(_verdict(task.id, faults(task)) for task in tasks)
+    return await gather(_verdict(task.id, faults(task)) for task in tasks)
 
 
 async def verify_creation(
@@ -68,7 +68,7 @@ async def verify_creation(
         fault = await recheck(item, servers)
         return [fault] if fault else []
 
-    return await together(_verdict(item.id, faults(item)) for item in items)
+    return await gather(_verdict(item.id, faults(item)) for item in items)
 
 
 async def _verdict(id_: str, finding: Awaitable[list[Fault]]) -> Verdict:
@@ -183,8 +183,8 @@ class _Checker:
                 detail = f"no server, or more than one, has a tool {unowned!r}"
                 return [Fault(reason=Reason.UNKNOWN_TOOL, detail=detail)]
             known = all(call.tool_id in described for call in calls) or item.tools
-            paper = prove_on_paper(calls, situation, described) if calls and known else Proof([])
-            return [paper.fault or _not_run(absent[0], self._servers)]
+            static = check_statically(calls, situation, described) if calls and known else Proof([])
+            return [static.fault or _not_run(absent[0], self._servers)]
         if not calls:
             return self._changed_tools(item)
         proof = await prove(calls, situation, self._servers)
@@ -200,7 +200,7 @@ class _Checker:
                 else proof.fault
             ]
         # A judge or a reviewer has settled these doubts when the item was built.
-        faults = [] if {Check.CONTENT, Check.REVIEW} & set(item.checks) else list(proof.doubts)
+        faults = [] if {Check.CONTENT, Check.REVIEW} & set(item.checks) else list(proof.warnings)
         is_query = any(parse_sql(value) for call in calls for value in call.arguments.values())
         if is_query and not {Check.ROUND_TRIP, Check.REVIEW} & set(item.checks):
             detail = "the SQL runs, but only a model can say whether it is the query asked for"

@@ -8,7 +8,7 @@ from doubles.endpoint import Endpoint
 from doubles.services import as_the_providers_own, point_at, serving
 from doubles.setups import crawled
 
-from goldcall.runtime.lifeline import lifeline
+from goldcall.runtime.process_scope import process_scope
 from goldcall.runtime.servers.clock import faketime_library
 from goldcall.runtime.servers.sandbox import why_no_sandbox
 
@@ -16,8 +16,8 @@ from goldcall.runtime.servers.sandbox import why_no_sandbox
 @pytest.fixture(scope="session")
 async def catalogue():
     """The real default servers."""
-    async with crawled() as (workshop, found):
-        yield workshop, found
+    async with crawled() as (ctx, found):
+        yield ctx, found
 
 
 @pytest.fixture(scope="session")
@@ -42,8 +42,8 @@ async def prefect_url():
     """One real Prefect server for all builds, since each would take seconds to start its own."""
     from goldcall.flows.engine import prefect_server
 
-    with lifeline() as life:
-        async with prefect_server(life) as url:
+    with process_scope() as scope:
+        async with prefect_server(scope) as url:
             yield url
 
 

@@ -36,7 +36,7 @@ class Finding:
 
     @property
     def certain(self) -> bool:
-        return any(not fault.is_doubt for fault in self.stops.values())
+        return any(not fault.is_warning for fault in self.stops.values())
 
     @property
     def first(self) -> str:
@@ -48,14 +48,14 @@ async def check(sample: Sample, servers: Servers) -> Finding:
     if fault := check_wording(situation, calls, tools):
         return Finding(sample, {"wording": fault})
     if not calls:
-        doubt = check_unanswered(situation, sample.kind, tools)
-        return Finding(sample, {"answerable": doubt} if doubt else {})
+        warning = check_unanswered(situation, sample.kind, tools)
+        return Finding(sample, {"answerable": warning} if warning else {})
     proof = await prove(calls, situation, servers)
-    by_check = doubts_by_check(calls, situation, tools) if proof.doubts else {}
-    by_check["grounding"] = check_grounding(calls, situation, tools) if proof.doubts else []
+    by_check = doubts_by_check(calls, situation, tools) if proof.warnings else {}
+    by_check["grounding"] = check_grounding(calls, situation, tools) if proof.warnings else []
     stops = {
-        next((name for name, own in by_check.items() if doubt in own), "effect"): doubt
-        for doubt in reversed(proof.doubts)
+        next((name for name, own in by_check.items() if warning in own), "effect"): warning
+        for warning in reversed(proof.warnings)
     }
     if proof.fault:
         stops[_CHECK_OF.get(proof.fault.reason, "execution")] = proof.fault

@@ -8,7 +8,7 @@ from dataclasses import replace
 from faults import wrong_calls as calls
 from faults import wrong_requests as requests
 from faults.samples import Sample
-from goldcall.runtime.concurrency import together
+from goldcall.runtime.concurrency import gather
 from goldcall.runtime.servers.pool import Servers
 from goldcall.schemas.servers import Result, Tools
 from goldcall.stages.checks.arguments import check_schema
@@ -126,5 +126,5 @@ async def plant(sound: list[Sample], servers: Servers, total: int, seed: int) ->
                 return
 
     while sum(map(len, planted.values())) < total and any(waiting.values()):
-        await together(map(add_one, OPERATORS))
+        await gather(map(add_one, OPERATORS))
     return [fault for faults in planted.values() for fault in faults]

@@ -16,7 +16,7 @@ import httpx
 
 from goldcall.flows.build import run_build
 from goldcall.flows.engine import prefect_server
-from goldcall.runtime.lifeline import lifeline
+from goldcall.runtime.process_scope import process_scope
 from goldcall.schemas.config import Config
 from goldcall.schemas.reports import BuildResult
 
@@ -86,14 +86,14 @@ async def open_rig(*, warm=True):
             text=True,
         ) as endpoint,
         tempfile.TemporaryDirectory() as folder,
-        lifeline() as life,
+        process_scope() as scope,
     ):
         rig = Rig(endpoint.stdout.readline().strip(), Path(folder))
         os.environ.update(OPENAI_BASE_URL=f"{rig.url}/v1", OPENAI_API_KEY="scripted-model")
         # Embeddings that an earlier run has kept would make this one look quicker.
         os.environ["GOLDCALL_CACHE"] = str(rig.folder / "cache")
         logging.disable(logging.INFO)
-        async with prefect_server(life):
+        async with prefect_server(scope):
             if warm:
                 await rig.build(WARM_UP_ITEMS, models=THREE_EACH)
             yield rig

@@ -20,7 +20,7 @@ OK = {"content": [{"type": "text", "text": "ok"}]}
 speaking, methods = threading.Lock(), {}
 
 
-def say(message):
+def log(message):
     with speaking:
         print(json.dumps(message), flush=True)
 
@@ -82,7 +82,7 @@ def pass_back():
         method = methods.get(message.get("id")) if "method" not in message else None
         if method == "tools/list":
             listed(message["result"]["tools"])
-        say(answered(message) if method == "tools/call" else message)
+        log(answered(message) if method == "tools/call" else message)
 
 
 server = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
@@ -93,7 +93,7 @@ for line in sys.stdin:
     if request.get("method") == "tools/call":
         call = request["params"]
         if variant == "constant":
-            say({"jsonrpc": "2.0", "id": request["id"], "result": OK | {"resultType": "complete"}})
+            log({"jsonrpc": "2.0", "id": request["id"], "result": OK | {"resultType": "complete"}})
             continue
         if NAMES:
             old = next((old for old, new in NAMES.items() if new["name"] == call["name"]), "none")

@@ -16,6 +16,6 @@
     Call: {{ call }}
     Result: {{ result | json }}
     {% endfor %}
-    {% if doubts %}
-    Word matching could not settle these, which may or may not matter: {{ doubts | join("; ") }}
+    {% if warnings %}
+    Word matching could not settle these, which may or may not matter: {{ warnings | join("; ") }}
     {% endif %}

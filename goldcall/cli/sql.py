@@ -89,7 +89,7 @@ def _typed_query() -> str:
 
 
 def _prompt(connection: DuckDBPyConnection, arguments: argparse.Namespace) -> None:
-    from goldcall.runtime.views import VIEWS
+    from goldcall.stages.views import VIEWS
 
     with suppress(ImportError):
         import readline  # noqa: F401  (gives `input` editing and history)
@@ -131,7 +131,7 @@ def _interruptible(connection: DuckDBPyConnection) -> Iterator[None]:
 def run(arguments: argparse.Namespace) -> int:
     from goldcall.runtime.config_file import out_of
     from goldcall.runtime.locate import locate
-    from goldcall.runtime.views import connect
+    from goldcall.stages.views import connect
 
     config = config_of(arguments)
     folder = locate(arguments.on, config) if arguments.on else out_of(config)

@@ -6,7 +6,7 @@ from goldcall.schemas.config import Config
 from goldcall.schemas.creation import CREATION, CreationHarvest, CreationItem
 from goldcall.schemas.records import Json
 from goldcall.schemas.servers import Server
-from goldcall.stages.assemble.mix import tally
+from goldcall.stages.tracks.routing.mix import tally
 
 
 def creation_rows(creation: CreationHarvest) -> dict[str, list[Json]]:

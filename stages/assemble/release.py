@@ -24,12 +24,12 @@ from goldcall.stages.assemble import rows
 from goldcall.stages.assemble.bundle import write_servers
 from goldcall.stages.assemble.card import write_card
 from goldcall.stages.assemble.creation import creation_counts, creation_sources
-from goldcall.stages.assemble.gate import check_quality
-from goldcall.stages.assemble.hardness import hardening, panel_of
-from goldcall.stages.assemble.mix import mix, tally
-from goldcall.stages.assemble.shortcut import shortcut
 from goldcall.stages.assemble.tasks import Opening, task_counts, task_rows
 from goldcall.stages.tracks import Track
+from goldcall.stages.tracks.routing.gate import check_quality
+from goldcall.stages.tracks.routing.hardness import hardening, panel_of
+from goldcall.stages.tracks.routing.mix import mix, tally
+from goldcall.stages.tracks.routing.shortcut import shortcut
 
 DRAFT = "this build"
 

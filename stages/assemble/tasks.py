@@ -8,7 +8,7 @@ from goldcall.schemas.config import Config
 from goldcall.schemas.records import Json, digest
 from goldcall.schemas.tables import TASK_TRACKS
 from goldcall.schemas.tasks import Task, TaskHarvest, TaskReject
-from goldcall.stages.assemble.mix import tally
+from goldcall.stages.tracks.routing.mix import tally
 
 Opening = Callable[[Task], list[Json]]
 """The messages that an agent is first sent."""

@@ -8,7 +8,7 @@ from goldcall.schemas.records import Json
 from goldcall.schemas.servers import Tool, Tools
 from goldcall.stages.checks.arguments import schema_of
 from goldcall.stages.checks.mentions import Mention, mentions
-from goldcall.stages.checks.reading import blanked, doubt
+from goldcall.stages.checks.reading import blanked, warning
 from goldcall.stages.checks.senses import (
     clauses,
     name_topics,
@@ -113,12 +113,12 @@ def check_unanswered(situation: Situation, kind: Kind, tools: Tools) -> Fault | 
 def _needs_a_tool(request: _Request) -> Fault | None:
     for value in request.values:
         if value.sort == "identifier" and re.search(r"\w/\w", value.text):
-            return doubt(f"it names {value.text!r}, which general knowledge does not cover")
+            return warning(f"it names {value.text!r}, which general knowledge does not cover")
     is_general = _GENERAL.search(request.text) and not _THEIR_OWN.search(request.text)
     is_concrete = any(value.sort != "name" for value in request.values)
     is_for_a_tool = request.is_on_topic or is_concrete or (request.actions and request.able())
     if is_for_a_tool and not is_general:
-        return doubt("it asks about the tools' own field, and not in general terms")
+        return warning("it asks about the tools' own field, and not in general terms")
     return None
 
 
@@ -128,7 +128,7 @@ def _within_reach(request: _Request) -> Fault | None:
     able = request.able()
     best = max(able, key=request.score, default=None)
     if best and (request.score(best) or request.values or request.is_on_topic):
-        return doubt(f"{best.name} may do what is asked")
+        return warning(f"{best.name} may do what is asked")
     return None
 
 
@@ -172,5 +172,5 @@ def _lacks_nothing(request: _Request) -> Fault | None:
             else {v.text for v in request.values if re.search(place, request.text[: v.span[0]])}
         )
     if len(given) >= needed(tool):
-        return doubt(f"it may state all that {tool.name} needs")
+        return warning(f"it may state all that {tool.name} needs")
     return None

@@ -79,14 +79,14 @@ def _undeclared(value: Any, schemas: list[Json], *, top: bool = False) -> Iterat
     elif isinstance(value, dict):
         choices = (b for each in schemas for key in ("anyOf", "oneOf") for b in each.get(key, []))
         declared: Json = {name: {} for each in schemas for name in each.get("properties", {})}
-        together = {
+        gather = {
             "properties": declared,
             "required": [name for each in schemas for name in each.get("required", [])],
             "additionalProperties": any(map(_is_open, schemas))
             or (not top and any(map(_is_any_object, choices))),
         }
         for name, member in value.items():
-            if is_undeclared(name, together, top=top):
+            if is_undeclared(name, gather, top=top):
                 yield f"{name!r} is not an argument; there are {', '.join(declared) or 'none'}"
             yield from _undeclared(member, parts_at(schemas, name))
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
+from goldcall.runtime.conversation import conversation
 from goldcall.schemas.datasets import StoredCall, StoredItem
 from goldcall.schemas.items import Kind, Situation
 from goldcall.schemas.records import Json
 from goldcall.schemas.servers import Tools
-from goldcall.stages.checks.asking import conversation
 
 # For an item with no clock. It is never shown to a model.
 SOME_DAY = datetime(2026, 1, 1, tzinfo=UTC)

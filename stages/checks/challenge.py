@@ -6,7 +6,7 @@ from goldcall.schemas.items import Call, Fault, Reason, Situation, show_calls
 from goldcall.stages.checks.constraints import check_grounding
 from goldcall.stages.checks.drift import plainly_tells_of_outage
 from goldcall.stages.checks.judge import Judge
-from goldcall.stages.checks.proof import Proof, execute, prove, prove_on_paper
+from goldcall.stages.checks.proof import Proof, check_statically, execute, prove
 from goldcall.stages.checks.results import error_in
 
 
@@ -19,7 +19,7 @@ async def weigh(
     )
     if not repeatable:
         # A challenge is no reason to write to a server that cannot be reset.
-        proof = prove_on_paper(calls, situation, servers.tools)
+        proof = check_statically(calls, situation, servers.tools)
     elif judge:
         # Our grounding is strict, and must not be what hides a right answer.
         proof = await execute(calls, situation, servers)
@@ -40,4 +40,4 @@ async def weigh(
     else:
         detail = f"{show_calls(calls)} runs, and no judge can say whether it answers the request"
         fault = Fault(reason=Reason.NEEDS_REVIEW, detail=detail)
-    return Proof(calls, fault, proof.doubts, proof.run, proof.volatile)
+    return Proof(calls, fault, proof.warnings, proof.run, proof.volatile)

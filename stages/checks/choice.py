@@ -11,7 +11,7 @@ from goldcall.schemas.items import Call, Fault
 from goldcall.schemas.servers import Tool
 from goldcall.stages.checks import sql
 from goldcall.stages.checks.arguments import schema_of
-from goldcall.stages.checks.reading import Reading, doubt
+from goldcall.stages.checks.reading import Reading, warning
 from goldcall.stages.checks.senses import name_topics, named_in, tool_actions, tool_topics, topics
 
 _SQL_ACTIONS = {
@@ -62,7 +62,7 @@ def check_choice(reading: Reading) -> Iterator[Fault]:
                 ours, theirs = fit(own, tool, rival), fit(own, rival, tool)
                 # One word more proves little where some words speak for the tool too.
                 if theirs > ours + bool(ours):
-                    yield doubt(f"{rival.name} fits the request's words better than {call.tool}")
+                    yield warning(f"{rival.name} fits the request's words better than {call.tool}")
 
 
 def _topics_beside(index: int, reading: Reading) -> frozenset[str]:
@@ -118,7 +118,7 @@ def _deeds(reading: Reading) -> Iterator[Fault]:
     possible = frozenset().union(*map(tool_actions, reading.mounted))
     for clause in [] if is_unknown else reading.clauses:
         if clause.actions & possible and not clause.actions & done:
-            yield doubt(f"no call does what {reading.quote(clause.span)} asks")
+            yield warning(f"no call does what {reading.quote(clause.span)} asks")
     told = frozenset().union(*(clause.actions for clause in reading.clauses))
     said = told | named_in("actions", reading.rest)
     only_asks = not told and any(clause.is_read for clause in reading.clauses)
@@ -129,4 +129,4 @@ def _deeds(reading: Reading) -> Iterator[Fault]:
             and only_asks
             and not (has_switch or reading.start or actions & said - {"create"})
         ):
-            yield doubt(f"{call.tool} changes something, and the request only asks to be told")
+            yield warning(f"{call.tool} changes something, and the request only asks to be told")

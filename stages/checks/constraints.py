@@ -6,7 +6,7 @@ from goldcall.stages.checks.amounts import RELATIVE, with_plain_times
 from goldcall.stages.checks.corrections import Correction, corrected, corrections, has_correction
 from goldcall.stages.checks.grounding import TURNED_ROUND, ground
 from goldcall.stages.checks.leftovers import Leftovers
-from goldcall.stages.checks.reading import Reading, doubt
+from goldcall.stages.checks.reading import Reading, warning
 from goldcall.stages.checks.senses import named_in
 from goldcall.stages.checks.words import Span, find
 
@@ -19,14 +19,14 @@ def _read(calls: list[Call], situation: Situation, tools: Tools) -> tuple[Readin
     reading = Reading(calls, situation, tools, ground(calls, situation, tools))
     faults = [*reading.grounds.faults, *Leftovers(reading).faults()]
     if not faults and (relative := RELATIVE.search(reading.rest, reading.start)):
-        faults.append(doubt(f"{relative[0]!r} may call for an amount that is not stated"))
+        faults.append(warning(f"{relative[0]!r} may call for an amount that is not stated"))
     return reading, faults
 
 
 def _doubted(faults: list[Fault]) -> list[Fault]:
     """Where something is taken back and code cannot tell what, any value may be the one."""
     return [
-        doubt(each.detail)
+        warning(each.detail)
         if each.reason is Reason.UNUSED_CONSTRAINT or each.detail.endswith(TURNED_ROUND)
         else each
         for each in faults
@@ -51,10 +51,10 @@ def read_request(
             # "He is not in Oslo but in Rome, so drop the note" has a use for what is taken back.
             may_need = new or named_in("actions", as_said.rest) & {"delete"}
             if not (each.is_slip or (each.is_sure and not may_need)):
-                return meant, [doubt(detail)]
+                return meant, [warning(detail)]
             return meant, [Fault(reason=Reason.UNGROUNDED, detail=detail)]
         if not (new or faults):
-            faults.append(doubt(f"{each.new.text!r} in the request reaches no argument"))
+            faults.append(warning(f"{each.new.text!r} in the request reaches no argument"))
     return meant, _doubted(faults) if has_correction(meant.situation) else faults
 
 

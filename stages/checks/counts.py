@@ -60,4 +60,4 @@ def ground_number(
         or value in (0, 1)
     )
     from_context = any(number.value == value for number in numbers(situation.context))
-    grounds.fault(name, value, doubt=in_code or inferable or from_context)
+    grounds.fault(name, value, warning=in_code or inferable or from_context)

@@ -7,7 +7,7 @@ from goldcall.runtime.servers.observers import is_write
 from goldcall.schemas.items import Fault
 from goldcall.stages.checks import sql
 from goldcall.stages.checks.choice import actions_of
-from goldcall.stages.checks.reading import USED, Reading, doubt
+from goldcall.stages.checks.reading import USED, Reading, warning
 from goldcall.stages.checks.senses import name_topics, tool_topics, topics
 
 _FURTHER = re.compile(
@@ -33,7 +33,7 @@ def check_coverage(reading: Reading) -> Iterator[Fault]:
     is_sorted = any(map(sql.is_ordered, reading.grounds.queries))
     for clause in [] if has_switch or is_sorted else reading.clauses:
         if (cue := _RESTRICTS.search(clause.text)) and USED not in clause.text[cue.start() :]:
-            yield doubt(f"no argument stands for {reading.quote(clause.span)}")
+            yield warning(f"no argument stands for {reading.quote(clause.span)}")
 
 
 def _shared(reading: Reading) -> Iterator[Fault]:
@@ -49,7 +49,7 @@ def _shared(reading: Reading) -> Iterator[Fault]:
                     *reading.tools[call.tool_id].required
                 }
                 if name in optional and not is_given:
-                    yield doubt(f"{name} is said of each, and {call.tool} lacks it")
+                    yield warning(f"{name} is said of each, and {call.tool} lacks it")
 
 
 def _asks(reading: Reading) -> Iterator[Fault]:
@@ -61,7 +61,7 @@ def _asks(reading: Reading) -> Iterator[Fault]:
     between = reading.rest[asks[0].span[0] : asks[-1].span[1]] if asks else ""
     is_joined = len(asks) > answers and _FURTHER.search(between)
     if is_joined or sum(clause.is_question for clause in asks) > answers:
-        yield doubt("the request asks for more things than there are calls")
+        yield warning("the request asks for more things than there are calls")
     only_writes = all(
         actions_of(call, tool) or is_write(tool) for call, tool in zip(calls, called, strict=True)
     )
@@ -80,10 +80,10 @@ def _asks(reading: Reading) -> Iterator[Fault]:
             and not is_write(tool)
             and _AND.search(reading.rest)
         ):
-            yield doubt(f"the request may ask for {tool.name} too")
+            yield warning(f"the request may ask for {tool.name} too")
     for clause in asks if len(asks) > 1 else []:
         is_read = clause.is_read and not clause.actions
         about = topics(clause.text)
         is_apart = USED not in clause.text and about & offered and not about & served
         if (is_read and only_writes and "preview" not in about) or is_apart:
-            yield doubt(f"no call answers {reading.quote(clause.span)}")
+            yield warning(f"no call answers {reading.quote(clause.span)}")

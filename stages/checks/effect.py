@@ -4,6 +4,7 @@ import re
 from datetime import timedelta
 from typing import Any
 
+from goldcall.runtime.conversation import local_now
 from goldcall.runtime.servers.observers import is_write
 from goldcall.runtime.servers.pool import Servers
 from goldcall.runtime.volatile import masked
@@ -13,7 +14,7 @@ from goldcall.stages.checks import sql
 from goldcall.stages.checks.arguments import Leaf, is_number, leaves, replaced
 from goldcall.stages.checks.grounding import is_setting
 from goldcall.stages.checks.results import is_empty, is_nought, value_of
-from goldcall.stages.checks.time import local_now, parse_instant
+from goldcall.stages.checks.time import parse_instant
 
 NONSENSE = "zqxjvkw"
 MAX_MUTATED = 8
@@ -54,7 +55,7 @@ def _fault(call: Call, what: str, reason: Reason = Reason.NO_EFFECT) -> Fault:
     return Fault(reason=reason, detail=f"{call} {what}")
 
 
-def doubt_noughts(calls: list[Call], results: list[Result]) -> list[Fault]:
+def warn_of_noughts(calls: list[Call], results: list[Result]) -> list[Fault]:
     """A count of nothing is what most wrong queries give too, so it proves little."""
     return [
         _fault(call, "counts nothing", Reason.NEEDS_REVIEW)

@@ -20,7 +20,7 @@ from goldcall.stages.checks.cues import is_english
 from goldcall.stages.checks.judge import Judge
 from goldcall.stages.checks.matching import settle
 from goldcall.stages.checks.neighbours import LOOK_ALIKE, likeness, subject_of, topic_words
-from goldcall.stages.checks.proof import Proof, prove_on_paper
+from goldcall.stages.checks.proof import Proof, check_statically
 
 RIGHT_CALL = Grade("pass", (), True, True, True)
 RIGHT_RESTRAINT = Grade("pass", (), True)
@@ -94,8 +94,8 @@ def _grade_calls(nearest: Alignment, turn: Turn) -> Grade:
         return Grade("fail", (*errors, *wrong), right_need=True, right_tools=False)
     if wrong:
         return Grade("fail", tuple(wrong), True, True, right_arguments=False)
-    doubts = tuple(Finding(Mistake.NEEDS_JUDGE, each.detail) for each in nearest.differences)
-    return Grade("undecided", doubts, right_need=True, right_tools=True)
+    warnings = tuple(Finding(Mistake.NEEDS_JUDGE, each.detail) for each in nearest.differences)
+    return Grade("undecided", warnings, right_need=True, right_tools=True)
 
 
 def _grade_any_call(turn: Turn) -> Grade:
@@ -129,8 +129,8 @@ def _is_lookup(call: Call, case: Case, tools: Tools) -> bool:
         return False
     if job := tools.get(f"{case.item.server}/{case.item.tool}"):
         return tool.parameters.keys() != job.parameters.keys() or likeness(tool, job) < LOOK_ALIKE
-    paper = prove_on_paper([call], _situation(case, tools), tools)
-    found = [paper.fault] if paper.fault else paper.doubts
+    static = check_statically([call], _situation(case, tools), tools)
+    found = [static.fault] if static.fault else static.warnings
     return not any(" is not stated" in fault.detail for fault in found)
 
 
@@ -148,7 +148,7 @@ def _may_answer_too(case: Case, turn: Turn, offered: Tools, grade: Grade) -> boo
     asked = topic_words(case.item.request)
     # A request in another script shares no words with a description, however well they fit.
     related = not is_english(case.item.request) or all(asked & subject_of(t) for t in added)
-    return related and not prove_on_paper(turn.calls, _situation(case, offered), offered).fault
+    return related and not check_statically(turn.calls, _situation(case, offered), offered).fault
 
 
 async def grade(
@@ -190,7 +190,7 @@ async def _hear_added_tool(
     fault = await judge.check_answer(situation, Proof(turn.calls))
     if fault is None:
         return (RIGHT_CALL if case.gold else RIGHT_RESTRAINT)._replace(settled_by="judge")
-    return None if fault.is_doubt else grade_in_code(case, turn)._replace(settled_by="judge")
+    return None if fault.is_warning else grade_in_code(case, turn)._replace(settled_by="judge")
 
 
 async def _hear_reply(case: Case, turn: Turn, judge: Judge) -> Grade | None:
@@ -198,4 +198,4 @@ async def _hear_reply(case: Case, turn: Turn, judge: Judge) -> Grade | None:
     if fault is None:
         return RIGHT_RESTRAINT._replace(settled_by="judge")
     failed = Grade("fail", (Finding(Mistake.DID_NOT_ASK, fault.detail),), False, settled_by="judge")
-    return None if fault.is_doubt else failed
+    return None if fault.is_warning else failed

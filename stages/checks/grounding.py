@@ -121,7 +121,7 @@ class _Grounder:
                 is_earlier = spans[-1][0] < len(self._request) - len(self._situation.request)
                 differs = re.search(r"(?i)\bdiffer", self._request[: spans[0][0]])
                 self._fault(
-                    leaf.name, leaf.value, doubt=is_earlier or bool(differs), why=TURNED_ROUND
+                    leaf.name, leaf.value, warning=is_earlier or bool(differs), why=TURNED_ROUND
                 )
 
     def _text(self, leaf: Leaf, tool: Tool) -> None:
@@ -130,7 +130,7 @@ class _Grounder:
             self._use((find_zone if value in zone_cities() else find)(value, self._request))
         elif value in zone_cities() or value in ("UTC", "Etc/UTC", "GMT"):
             if not self._use(find_zone(value, self._request) or cities_in(value, self._request)):
-                self._fault(leaf.name, value, doubt=True)
+                self._fault(leaf.name, value, warning=True)
         elif re.fullmatch(r"\d\d?:\d\d(:00)?", value) and (clocks := clock_times(value)):
             self._object(leaf.name, value, self._dating.check_clock(clocks[0][0]))
         elif re.fullmatch(r"(19|20)\d\d-[01]\d", value):
@@ -160,7 +160,7 @@ class _Grounder:
                 )
                 # A name may be made of a date that the request gives in other words.
                 is_dated = bool(self._periods and re.search(_DATE_IN_NAME, part))
-                self._fault(name, value, doubt=known or is_dated or bool(find(part, spaced)))
+                self._fault(name, value, warning=known or is_dated or bool(find(part, spaced)))
                 return
 
     def _word(self, name: str, value: str, *, exact_case: bool, is_choice: bool = False) -> None:
@@ -175,14 +175,14 @@ class _Grounder:
                 or cues.is_cut_short(value, self._request, end)
                 for _, end in spans
             ):
-                self._fault(name, value, doubt=True, why="stops in the middle of a sentence")
+                self._fault(name, value, warning=True, why="stops in the middle of a sentence")
             return
         if (is_choice and has_phrase(self._request, value)) or cues.translates(
             value, self._request
         ):
             return
         if self._use(find(bare, self._request)):
-            self._fault(name, value, doubt=True, why="differs in letter case from the request")
+            self._fault(name, value, warning=True, why="differs in letter case from the request")
             return
         if self._use(
             [s for end in _SUFFIXES for s in find(bare + end, self._request, exact_case=exact_case)]
@@ -194,7 +194,7 @@ class _Grounder:
         if re.fullmatch(r"\d+", value):
             ground_number(self.grounds, self._situation, name, float(value))
         else:
-            self._fault(name, value, doubt=known or not is_name or "HEAD" in value)
+            self._fault(name, value, warning=known or not is_name or "HEAD" in value)
 
     def statement(self, name: str, value: str) -> list[float]:
         """Grounds the words and dates of an SQL statement, and gives back its numbers."""
@@ -219,7 +219,7 @@ class _Grounder:
             if re.fullmatch(r"(19|20)\d\d(-\d\d)?-?|[01]\d", literal):
                 self._month(name, literal, value)
             elif re.fullmatch(r"[+-]\d+ (minute|hour|day|month|year)s?", literal):
-                self._fault(name, literal, doubt=True, why="moves a date")
+                self._fault(name, literal, warning=True, why="moves a date")
             elif not self._use(self._inflected(literal)):
                 self._word(name, literal, exact_case=False)
         return [literal for literal in sql.literals(tree) if not isinstance(literal, str)]
@@ -235,7 +235,7 @@ class _Grounder:
         fitting = {p: [is_whole(d, bare, statement) for d in p.readings] for p in self._periods}
         fitting = {period: fits for period, fits in fitting.items() if any(fits)}
         if not fitting and self._use(self.grounds.timeline.unread):
-            self._fault(name, literal, doubt=True, why="rests on words that code cannot read")
+            self._fault(name, literal, warning=True, why="rests on words that code cannot read")
         elif not self._use([period.span for period in fitting]):
             self._word(name, literal, exact_case=False)
         elif not any(map(all, fitting.values())):
@@ -245,7 +245,7 @@ class _Grounder:
         name = name_words(leaf.name)
         is_meant = frozenset() < topics(name) <= topics(self._request)
         if not (leaf.value and (is_meant or has_phrase(self._request, name))):
-            self._fault(leaf.name, leaf.value, doubt=True)
+            self._fault(leaf.name, leaf.value, warning=True)
 
     def default(self, value: object) -> None:
         """A request may state what the default already gives."""

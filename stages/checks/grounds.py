@@ -44,7 +44,7 @@ class Grounds:
         self.used += spans
         return bool(spans)
 
-    def fault(self, name: str, value: object, *, doubt: bool, why: str = "") -> None:
+    def fault(self, name: str, value: object, *, warning: bool, why: str = "") -> None:
         detail = f"{name} = {value!r} {why or 'is not stated in the request'}"
-        reason = Reason.NEEDS_REVIEW if doubt else Reason.UNGROUNDED
+        reason = Reason.NEEDS_REVIEW if warning else Reason.UNGROUNDED
         self.faults.append(Fault(reason=reason, detail=detail))

@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 from typing import Any
 
+from goldcall.runtime.conversation import describe_now
 from goldcall.runtime.json_schema import inlined
 from goldcall.runtime.models.client import Models
-from goldcall.runtime.models.messages import Question
+from goldcall.runtime.models.messages import ModelRequest
 from goldcall.runtime.prompts import render, shorten
 from goldcall.schemas.items import Call, Fault, Kind, Reason, Situation
 from goldcall.schemas.records import Json, Record, to_json
 from goldcall.schemas.servers import Tool, Tools
 from goldcall.stages.checks.proof import Proof
-from goldcall.stages.checks.time import describe_now, resolved_dates
+from goldcall.stages.checks.time import resolved_dates
 
 TRIES = 2
 
@@ -35,10 +36,10 @@ class Judge:
     async def rule(self, prompt: str, situation: Situation, **values: Any) -> Fault | None:
         messages = render(prompt, situation=situation, now=describe_now(situation), **values)
         for trial in range(TRIES):
-            question = Question(
+            request = ModelRequest(
                 role="judge", model=self.model, messages=messages, temperature=0, trial=str(trial)
             )
-            if ruling := await self.models.fill(question, Ruling):
+            if ruling := await self.models.fill(request, Ruling):
                 return (
                     None if ruling.correct else Fault(reason=Reason.CONTENT, detail=ruling.reason)
                 )
@@ -54,7 +55,7 @@ class Judge:
             tools=[tool_card(self.tools[tool]) for tool in called],
             steps=list(zip(proof.calls, results, strict=True)),
             dates=resolved_dates(situation),
-            doubts=[doubt.detail for doubt in proof.doubts],
+            warnings=[warning.detail for warning in proof.warnings],
         )
 
     async def check_match(

@@ -20,7 +20,7 @@ from goldcall.stages.checks.compare.texts import bare_prose
 from goldcall.stages.checks.drift import is_outage
 from goldcall.stages.checks.effect import free_values, second_world
 from goldcall.stages.checks.judge import Judge
-from goldcall.stages.checks.proof import Proof, prove, prove_on_paper
+from goldcall.stages.checks.proof import Proof, check_statically, prove
 from goldcall.stages.checks.results import parsed, value_of
 
 
@@ -72,7 +72,7 @@ async def settle(
     if judge is None:
         return Ruling(None, "code")
     fault = await judge.check_match(situation, gold, calls)
-    return Ruling(None if fault and fault.is_doubt else fault is None, "judge")
+    return Ruling(None if fault and fault.is_warning else fault is None, "judge")
 
 
 async def _run_both(
@@ -87,11 +87,11 @@ async def _run_both(
     if len(gold) != len(other) or not can_run:
         return None
     # "All branches" and "local branches" agree only while there is no remote.
-    paper = prove_on_paper(other, situation, tools)
-    accepted = prove_on_paper(gold, situation, tools).doubts if paper.doubts else []
+    static = check_statically(other, situation, tools)
+    accepted = check_statically(gold, situation, tools).warnings if static.warnings else []
     may_be_luck = (
-        paper.fault is not None
-        or any(doubt not in accepted for doubt in paper.doubts)
+        static.fault is not None
+        or any(warning not in accepted for warning in static.warnings)
         or _numbers_clash(gold, other, tools)
     )
     if may_be_luck and alignment.weight == Weight.WRONG:

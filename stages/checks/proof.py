@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from goldcall.runtime.prompts import shorten
+from goldcall.runtime.prompts import render, shorten
 from goldcall.runtime.servers.pool import Servers
 from goldcall.runtime.volatile import masked
 from goldcall.schemas.errors import Barred
@@ -10,7 +10,7 @@ from goldcall.schemas.items import Call, Fault, GoldCall, Reason, Situation
 from goldcall.schemas.servers import Result, Run, Tools
 from goldcall.stages.checks.arguments import check_schema
 from goldcall.stages.checks.constraints import read_request
-from goldcall.stages.checks.effect import check_effect, doubt_noughts, world_of
+from goldcall.stages.checks.effect import check_effect, warn_of_noughts, world_of
 from goldcall.stages.checks.results import error_in, result_digest
 from goldcall.stages.checks.sense import check_sense
 
@@ -23,7 +23,7 @@ KEPT_CHARACTERS = 20_000
 class Proof:
     calls: list[Call]
     fault: Fault | None = None
-    doubts: list[Fault] = field(default_factory=list)
+    warnings: list[Fault] = field(default_factory=list)
     run: Run | None = None
     volatile: list[bool] = field(default_factory=list)
 
@@ -65,16 +65,16 @@ def check_calls(calls: list[Call], situation: Situation, tools: Tools) -> Fault 
     return None
 
 
-def prove_on_paper(calls: list[Call], situation: Situation, tools: Tools) -> Proof:
+def check_statically(calls: list[Call], situation: Situation, tools: Tools) -> Proof:
     """Schema, grounding and sense, which need no server."""
     if fault := check_calls(calls, situation, tools):
         return Proof(calls, fault)
     reading, faults = read_request(calls, situation, tools)
-    certain = [fault for fault in faults if not fault.is_doubt]
+    certain = [fault for fault in faults if not fault.is_warning]
     if certain:
         detail = "; ".join(dict.fromkeys(fault.detail for fault in certain))
         return Proof(calls, Fault(reason=certain[0].reason, detail=detail))
-    return Proof(calls, doubts=[*faults, *check_sense(reading)])
+    return Proof(calls, warnings=[*faults, *check_sense(reading)])
 
 
 async def execute(calls: list[Call], situation: Situation, servers: Servers) -> Proof:
@@ -122,13 +122,23 @@ async def prove(
     calls: list[Call], situation: Situation, servers: Servers, *, grounded: bool = True
 ) -> Proof:
     """`grounded=False` is for calls whose request is not written yet."""
-    paper = prove_on_paper(calls, situation, servers.tools) if grounded else Proof(calls)
-    if paper.fault:
-        return paper
-    proof = replace(await execute(calls, situation, servers), doubts=paper.doubts)
+    static = check_statically(calls, situation, servers.tools) if grounded else Proof(calls)
+    if static.fault:
+        return static
+    proof = replace(await execute(calls, situation, servers), warnings=static.warnings)
     if proof.fault or not proof.run:
         return proof
     for call, result, volatile in zip(calls, proof.run.results, proof.volatile, strict=True):
         if fault := await check_effect(call, result, situation, servers, volatile=volatile):
             return replace(proof, fault=fault)
-    return replace(proof, doubts=[*proof.doubts, *doubt_noughts(calls, proof.run.results)])
+    return replace(proof, warnings=[*proof.warnings, *warn_of_noughts(calls, proof.run.results)])
+
+
+def feedback(proof: Proof) -> list[str]:
+    """The trace, a text per call, with the error after the last."""
+    assert proof.fault
+    trace = proof.shown or ["Not run."] * max(1, len(proof.calls))
+    if not proof.calls:
+        trace = [""]
+    retry = render("repair", error=proof.fault.detail)[0]["content"]
+    return [*trace[:-1], f"{trace[-1]}\n{retry}".strip()]

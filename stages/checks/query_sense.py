@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from goldcall.schemas.items import Fault
 from goldcall.stages.checks import sql
-from goldcall.stages.checks.reading import USED, Reading, doubt
+from goldcall.stages.checks.reading import USED, Reading, warning
 from goldcall.stages.checks.roles import AS_GOAL
 from goldcall.stages.checks.senses import topics
 from goldcall.stages.checks.words import Span, find, numbers, stem
@@ -76,7 +76,7 @@ def check_queries(reading: Reading) -> Iterator[Fault]:
         yield from _columns(tree, reading)
         is_sweeping = isinstance(tree, exp.Update | exp.Delete) and not tree.find(exp.Where)
         if is_sweeping and not re.search(r"(?i)\b(all|every\w*|each)\b|所有|全|每", reading.rest):
-            yield doubt("the statement changes every row")
+            yield warning("the statement changes every row")
     if trees:
         yield from _ranking(trees, reading)
         yield from _summaries(trees, reading)
@@ -110,13 +110,13 @@ def _conditions(tree: exp.Expr, reading: Reading) -> Iterator[Fault]:
         if isinstance(node, exp.EQ | exp.NEQ | exp.In | exp.Like) and denies not in (
             said or [False]
         ):
-            yield doubt(f"{node.sql()} may keep the rows that the request leaves out")
+            yield warning(f"{node.sql()} may keep the rows that the request leaves out")
         if isinstance(node, tuple(_MIRRORED)) and literal.name.isalpha():
-            yield doubt(f"{node.sql()} takes a word for a bound")
+            yield warning(f"{node.sql()} takes a word for a bound")
         if not literal.is_string and spans and isinstance(node, (*_MIRRORED, exp.EQ)):
             kind = _MIRRORED.get(type(node), exp.EQ) if node.this is literal else type(node)
             if not any(kind in _bound(span, text) for span in spans):
-                yield doubt(f"{node.sql()} does not compare the way that the request does")
+                yield warning(f"{node.sql()} does not compare the way that the request does")
 
 
 def _pairs(tree: exp.Expr) -> Iterator[tuple[str, exp.Literal]]:
@@ -142,13 +142,13 @@ def _columns(tree: exp.Expr, reading: Reading) -> Iterator[Fault]:
         own = topics(column.replace("_", " "))
         others = {t for c, each, _ in pairs if any(each is r for r, _ in rivals) for t in topics(c)}
         if before and all(topics(x) & (others - own) and not topics(x) & own for x in before):
-            yield doubt(f"{literal.sql()} is said of another column than {column}")
+            yield warning(f"{literal.sql()} is said of another column than {column}")
         if isinstance(tree, exp.Update) and not literal.find_ancestor(exp.Where):
             for other, places in rivals:
                 if other.find_ancestor(exp.Where) and _is_goal(places, reading) > _is_goal(
                     spans, reading
                 ):
-                    yield doubt(f"{literal.sql()} and {other.sql()} may be the wrong way round")
+                    yield warning(f"{literal.sql()} and {other.sql()} may be the wrong way round")
 
 
 def _is_goal(spans: list[Span], reading: Reading) -> bool:
@@ -166,9 +166,9 @@ def _ranking(trees: list[exp.Expr], reading: Reading) -> Iterator[Fault]:
     downwards = {bool(each.args.get("desc")) for each in orders}
     downwards |= {kind is exp.Max for kind in (exp.Max, exp.Min) if _has(trees, kind)}
     if bool(extreme[1]) not in downwards:
-        yield doubt(f"nothing in the query ranks the way that {extreme[0]!r} does")
+        yield warning(f"nothing in the query ranks the way that {extreme[0]!r} does")
     elif not (_has(trees, exp.Limit, exp.Max, exp.Min) or re.search(_SORTS, reading.rest)):
-        yield doubt(f"the query gives every row, where the request says {extreme[0]!r}")
+        yield warning(f"the query gives every row, where the request says {extreme[0]!r}")
 
 
 def _summaries(trees: list[exp.Expr], reading: Reading) -> Iterator[Fault]:
@@ -177,14 +177,14 @@ def _summaries(trees: list[exp.Expr], reading: Reading) -> Iterator[Fault]:
     asked = reading.rest[reading.start :]
     for words, kinds in _SUMMARIES:
         if (said := re.search(words, asked)) and not _has(trees, *kinds):
-            yield doubt(f"nothing in the query stands for {said[0]!r}")
+            yield warning(f"nothing in the query stands for {said[0]!r}")
     tables = {stem(table.name) for tree in trees for table in tree.find_all(exp.Table)}
     for said in re.finditer(r"(?i)how many (\w+)|多少[笔个条位家]", asked):
         if (not said[1] or stem(said[1]) in tables) and not _has(trees, exp.Count, exp.Sum):
-            yield doubt(f"nothing in the query stands for {said[0]!r}")
+            yield warning(f"nothing in the query stands for {said[0]!r}")
     only_counts = all(isinstance(tree, exp.Select) and tree.find(exp.Count) for tree in trees)
     if only_counts and not _has(trees, exp.Group) and not re.search(_COUNTS, reading.rest):
-        yield doubt("the query counts, and the request asks for no count")
+        yield warning("the query counts, and the request asks for no count")
 
 
 def _subjects(trees: list[exp.Expr], reading: Reading) -> Iterator[Fault]:
@@ -197,7 +197,7 @@ def _subjects(trees: list[exp.Expr], reading: Reading) -> Iterator[Fault]:
     for table, columns in re.findall(r"(\w+)\(([\w, ]+)\)", reading.situation.context):
         listed = topics(table if takes_all else f"{table} {columns}".replace("_", " "))
         for subject in sorted((listed & topics(asked)) - covered):
-            yield doubt(f"the request speaks of {subject!r}, and the query does not")
+            yield warning(f"the request speaks of {subject!r}, and the query does not")
     tables = "|".join(re.escape(stem(t.name)) for tree in trees for t in tree.find_all(exp.Table))
     state = r"([a-z]{2,}(?:ed|ing))"
     narrowing = rf"\b{state} (?:{tables})|\b(?:are|were|is|was|still|been|got|as) {state}\b"
@@ -205,4 +205,4 @@ def _subjects(trees: list[exp.Expr], reading: Reading) -> Iterator[Fault]:
         for match in re.finditer(narrowing, clause.text):
             word = match[1] or match[2]
             if word not in _NO_CONDITION and stem(word) not in covered:
-                yield doubt(f"{word!r} in the request reaches no condition")
+                yield warning(f"{word!r} in the request reaches no condition")

@@ -19,7 +19,7 @@ def blanked(text: str, spans: list[Span], filler: str = USED) -> str:
     return "".join(characters)
 
 
-def doubt(detail: str) -> Fault:
+def warning(detail: str) -> Fault:
     return Fault(reason=Reason.NEEDS_REVIEW, detail=detail)
 
 

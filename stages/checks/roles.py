@@ -8,7 +8,7 @@ from goldcall.runtime.servers.observers import name_words
 from goldcall.schemas.items import Fault
 from goldcall.stages.checks.arguments import is_number, is_prose
 from goldcall.stages.checks.grounds import Source
-from goldcall.stages.checks.reading import USED, Reading, doubt
+from goldcall.stages.checks.reading import USED, Reading, warning
 from goldcall.stages.checks.senses import topics
 from goldcall.stages.checks.words import Span
 
@@ -39,13 +39,13 @@ def check_roles(reading: Reading) -> Iterator[Fault]:
             and one.owner == other.owner
             and (_is_swapped(one, other, reading) or _has_label_of(one, other, reading))
         ):
-            yield doubt(f"{one.leaf.name} and {other.leaf.name} may be the wrong way round")
+            yield warning(f"{one.leaf.name} and {other.leaf.name} may be the wrong way round")
     for source in reading.grounds.sources:
         leaf = source.leaf
         is_text = is_prose(leaf.value) and "." not in leaf.value[-6:]
         is_pattern = "*" in str(leaf.value) and "glob" not in str(leaf.schema).lower()
         if leaf.name_words - {"name"} in ({place} for place in _PLACES) and (is_text or is_pattern):
-            yield doubt(f"{leaf.name} = {leaf.value!r} does not read like the name of one")
+            yield warning(f"{leaf.name} = {leaf.value!r} does not read like the name of one")
         if is_number(leaf.value):
             yield from _wrong_end(source, reading)
     yield from _crossed(sources, reading)
@@ -114,7 +114,7 @@ def _wrong_end(source: Source, reading: Reading) -> Iterator[Fault]:
     near = [ends(reading.text[a:b]) or ends(reading.text[:a][-12:]) for a, b in source.spans]
     said = set().union(*near) or ends(reading.rest)
     if len(meant) == 1 and said and not meant & said:
-        yield doubt(f"{leaf.name} counts from the other end than the request does")
+        yield warning(f"{leaf.name} counts from the other end than the request does")
 
 
 def _crossed(sources: list[Source], reading: Reading) -> Iterator[Fault]:
@@ -139,4 +139,4 @@ def _crossed(sources: list[Source], reading: Reading) -> Iterator[Fault]:
             rf"(?i)respectively|分别|{USED} and {USED}", reading.rest
         )
         if not (re.fullmatch("0*1*|1*0*", sides) or takes_turns):
-            yield doubt("two calls or entries may have each other's values")
+            yield warning("two calls or entries may have each other's values")

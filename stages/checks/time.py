@@ -1,6 +1,5 @@
 """The item's frozen clock, and what the dates and times in its request come to."""
 
-import calendar
 import re
 from datetime import date, datetime, time
 
@@ -9,14 +8,12 @@ from goldcall.stages.checks.clocks import clock_times
 from goldcall.stages.checks.days import DAY
 from goldcall.stages.checks.periods import Period, periods
 from goldcall.stages.checks.places import zone_cities
-from goldcall.stages.checks.timeline import Timeline, local_now, show
+from goldcall.stages.checks.timeline import Timeline, show
 
 __all__ = [
     "DAY",
     "Period",
     "clock_times",
-    "describe_now",
-    "local_now",
     "parse_instant",
     "parse_stamp",
     "periods",
@@ -55,8 +52,3 @@ def resolved_dates(situation: Situation) -> list[str]:
     return [
         f"{phrase} = {meaning}" for phrase, meaning in phrases if not phrase.startswith(meaning)
     ]
-
-
-def describe_now(situation: Situation) -> str:
-    now = local_now(situation)
-    return f"{calendar.day_name[now.weekday()]} {now:%Y-%m-%d %H:%M} ({situation.timezone})"

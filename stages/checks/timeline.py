@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
-from zoneinfo import ZoneInfo
 
+from goldcall.runtime.conversation import local_now
 from goldcall.schemas.items import Situation
 from goldcall.stages.checks.chinese import clocks as chinese
 from goldcall.stages.checks.chinese import relations
@@ -50,10 +50,6 @@ class Moment:
     def span(self) -> Span:
         spans = (*self.spans, *([self.zone.span] if self.zone else []))
         return min(spans)[0], max(end for _, end in spans)
-
-
-def local_now(situation: Situation) -> datetime:
-    return situation.now.astimezone(ZoneInfo(situation.timezone))
 
 
 def show(reading: Days | datetime, zone: tzinfo | None = UTC) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from goldcall.schemas.items import Fault
-from goldcall.stages.checks.reading import USED, Reading, doubt
+from goldcall.stages.checks.reading import USED, Reading, warning
 
 _VALUE = rf"[\"'“‘`]?{USED}+[\"'”’`]?"
 _NO_CHOICE = (
@@ -42,11 +42,11 @@ _A_MATTER_OF_TASTE = re.compile(
 def check_vagueness(reading: Reading) -> Iterator[Fault]:
     rest, start = reading.rest, reading.start
     for match in _HEDGES.finditer(rest, start):
-        yield doubt(f"{reading.quote(match.span())} leaves open which is meant")
+        yield warning(f"{reading.quote(match.span())} leaves open which is meant")
     asks = [c for c in reading.clauses if c.is_read or c.actions or USED in c.text]
     for clause in asks or reading.clauses:
         for match in _ROUGH.finditer(rest, *clause.span):
-            yield doubt(f"{reading.quote(match.span())} names no certain amount or time")
+            yield warning(f"{reading.quote(match.span())} names no certain amount or time")
     line = reading.grounds.timeline
     times = {each.span for each in line.periods} | {each.span for each in line.clocks}
     for begin, end in reading.grounds.values:
@@ -54,11 +54,11 @@ def check_vagueness(reading: Reading) -> Iterator[Fault]:
         # "What about March?" is no estimate.
         before = re.sub(r"(?i)(what|how) about $", "", rest[:begin][-20:])
         if begin >= start and is_amount and (_ABOUT.search(before) or _OR_SO.match(rest, end)):
-            yield doubt(f"{reading.quote((begin, end))} is given only roughly")
+            yield warning(f"{reading.quote((begin, end))} is given only roughly")
     if not start and USED not in rest:
         for match in _POINTS.finditer(rest):
-            yield doubt(f"{reading.quote(match.span())} points at something that is not named")
+            yield warning(f"{reading.quote(match.span())} points at something that is not named")
     if reading.grounds.queries and not re.search(r"\d", reading.situation.request):
         for clause in asks:
             for match in _A_MATTER_OF_TASTE.finditer(rest, *clause.span):
-                yield doubt(f"{reading.quote(match.span())} is a matter of judgement")
+                yield warning(f"{reading.quote(match.span())} is a matter of judgement")

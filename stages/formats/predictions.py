@@ -113,20 +113,20 @@ def _answer(text: str, calls: list[RawCall], endings: list[str]) -> Prediction:
 
 
 def _written(reply: str, endings: list[str]) -> Prediction:
-    doubts: list[str] = []
+    warnings: list[str] = []
 
     def offered(name: str) -> bool:
-        doubts.append(name)
+        warnings.append(name)
         return False
 
     def schema_of(name: str) -> Json:
-        doubts.append(name)
+        warnings.append(name)
         return {}
 
     reply = storable(reply)
     text, calls = read_calls(reply, offered, schema_of)
     failure = "" if text.strip() or calls else why_silent(reply, *endings)
-    return Prediction(storable(text), calls, doubtful=reply if doubts else "", failure=failure)
+    return Prediction(storable(text), calls, doubtful=reply if warnings else "", failure=failure)
 
 
 def _with_costs(answer: Prediction, row: Json) -> Prediction:

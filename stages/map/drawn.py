@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Sequence
 
-from goldcall.runtime.concurrency import together
+from goldcall.runtime.concurrency import gather
 from goldcall.runtime.models.client import Models
-from goldcall.runtime.models.messages import Question
+from goldcall.runtime.models.messages import ModelRequest
 from goldcall.runtime.prompts import render, shorten
 from goldcall.schemas.config import Config
 from goldcall.schemas.records import Json, Record, fraction
@@ -65,10 +65,10 @@ async def draw_scenarios(
             tool=tool_card(tool),
         )
         for trial in range(TRIES):
-            question = Question(
+            request = ModelRequest(
                 role="writer", model=config.writer, messages=messages, trial=str(trial), long=True
             )
-            if drawn := await models.fill(question, ToolMap):
+            if drawn := await models.fill(request, ToolMap):
                 return drawn
         return None
 
@@ -83,7 +83,7 @@ async def draw_scenarios(
     runnable = [t for t in tools if t.runnable and (only is None or t.id in only)]
     runnable.sort(key=lambda tool: fraction(config.seed, tool.id))
     chosen = [t for t in runnable[:most] if t.name not in known]
-    for tool, drawn in zip(chosen, await together(map(draw, chosen)), strict=True):
+    for tool, drawn in zip(chosen, await gather(map(draw, chosen)), strict=True):
         scenarios += _scenarios(tool, drawn, tools, config.writer) if drawn else []
     named = {each.tool: each.look_alikes for each in (*earlier, *scenarios) if each.tool in by_name}
     look_alikes = {

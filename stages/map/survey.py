@@ -1,15 +1,15 @@
 """Let the writer look around a server, so that scenarios use values that exist."""
 
 from goldcall.runtime.agent import Turn, run_agent
+from goldcall.runtime.conversation import conversation, mount
 from goldcall.runtime.models.client import Models
-from goldcall.runtime.models.messages import Question
+from goldcall.runtime.models.messages import ModelRequest
 from goldcall.runtime.prompts import shorten
 from goldcall.runtime.servers.observers import is_write
 from goldcall.runtime.servers.pool import Servers
 from goldcall.schemas.errors import InfrastructureFailure
 from goldcall.schemas.items import Call, Situation
 from goldcall.schemas.servers import Server, Tool, World
-from goldcall.stages.checks.asking import conversation, mount
 from goldcall.stages.checks.proof import execute
 
 TURNS = 3
@@ -47,8 +47,8 @@ async def survey(
         return [await look(call) for call in turn.calls[:CALLS_PER_TURN]] or None
 
     if reads:
-        question = Question(
+        request = ModelRequest(
             role="writer", model=model, messages=conversation("survey", situation), temperature=0
         )
-        await run_agent(models, question, mount(reads, servers.tools), respond, TURNS)
+        await run_agent(models, request, mount(reads, servers.tools), respond, TURNS)
     return shorten("\n".join(f"{call} -> {text}" for call, text in seen.items()), TOTAL_CHARACTERS)

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from goldcall.runtime.conversation import conversation
 from goldcall.runtime.files import suggestion
 from goldcall.runtime.models.client import Models
-from goldcall.runtime.models.messages import Question, Reply
+from goldcall.runtime.models.messages import ModelRequest, Reply
 from goldcall.schemas.errors import InputError
 from goldcall.schemas.records import fraction
 from goldcall.schemas.servers import Tool, Tools
-from goldcall.stages.checks.asking import conversation
 from goldcall.stages.checks.cases import Case
 from goldcall.stages.mount.index import Index
 from goldcall.stages.mount.rivals import needed, rivals
@@ -104,7 +104,7 @@ class Pools:
     async def retrieve(self, case: Case, models: Models, model: str) -> Offer:
         messages = conversation("state_need", case.situation, clock=False)
         reply = await models.ask(
-            Question(role="eval", model=model, messages=messages, temperature=0)
+            ModelRequest(role="eval", model=model, messages=messages, temperature=0)
         )
         widest = self.offer(case, "max")
         withheld = {id_: self._all[id_] for id_ in widest.kept_out}

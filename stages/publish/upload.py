@@ -39,7 +39,7 @@ class Upload:
         self._plan(self._repository.revision("main"), versions)
         return self._note(status="dry_run")
 
-    def run(self, say: Callable[[str], None]) -> Publication:
+    def run(self, log: Callable[[str], None]) -> Publication:
         repository, version = self._repository, self._release.version
         if (versions := repository.versions()) is None:
             repository.create(private=not self._public)
@@ -50,7 +50,7 @@ class Upload:
         # Noted before the requests, since one may take effect though its answer is lost.
         self._note(status="published")
         if add or delete:
-            say(f"Committing {len(add)} files to {repository.name}")
+            log(f"Committing {len(add)} files to {repository.name}")
             files = {name: self._files[name] for name in add}
             commit = repository.commit(files, delete, head.commit, f"Release {version}")
             head = repository.revision(commit)
@@ -59,7 +59,7 @@ class Upload:
                 f"{repository.name} did not take {', '.join(lost[:5])}, so {version} was not "
                 "tagged. Check for a .gitignore there that hides it, and publish again."
             )
-        say(f"Tagging {version}")
+        log(f"Tagging {version}")
         repository.tag(version, head.commit)
         return self._outcome
 

@@ -4,8 +4,8 @@ import asyncio
 import shutil
 from collections.abc import Collection
 
-from goldcall.runtime.concurrency import together
-from goldcall.runtime.lifeline import Lifeline
+from goldcall.runtime.concurrency import gather
+from goldcall.runtime.process_scope import ProcessScope
 from goldcall.runtime.registry.packages import lock_and_read
 from goldcall.runtime.secrets import Secrets
 from goldcall.runtime.servers.addresses import refusal
@@ -25,7 +25,7 @@ FAILURES = {
 
 
 async def prepare(
-    chosen: list[Chosen], lifeline: Lifeline
+    chosen: list[Chosen], scope: ProcessScope
 ) -> tuple[list[Server], list[CrawledServer]]:
     """The servers that can be started, in the order given, and a row for each of the rest."""
     if (missing := missing_sandbox()) and any(each.server.options.sandbox for each in chosen):
@@ -35,17 +35,17 @@ async def prepare(
     async def one(each: Chosen) -> Server | CrawledServer:
         try:
             async with slots:
-                return await asyncio.to_thread(_ready, each, lifeline)
+                return await asyncio.to_thread(_ready, each, scope)
         except Unusable as problem:
             row = skipped(each.entry, problem, each.server.entry)
             return row.model_copy(update=FAILURES.get(problem.reason))
 
-    done = await together(map(one, chosen))
+    done = await gather(map(one, chosen))
     servers = [each for each in done if isinstance(each, Server)]
     return servers, [each for each in done if isinstance(each, CrawledServer)]
 
 
-def _ready(chosen: Chosen, lifeline: Lifeline) -> Server:
+def _ready(chosen: Chosen, scope: ProcessScope) -> Server:
     server, pin = chosen.server, chosen.pin
     if pin is None:
         if server.options.public_only and (why := refusal(str(server.entry.url))):
@@ -54,7 +54,7 @@ def _ready(chosen: Chosen, lifeline: Lifeline) -> Server:
     if pin.index == "npm" and not (shutil.which("node") and shutil.which("npm")):
         raise Unusable("needs_program", "It needs node and npm. Install Node.js.")
     try:
-        contents = lock_and_read(pin, server, lifeline)
+        contents = lock_and_read(pin, server, scope)
     except InfrastructureFailure as error:
         detail = Secrets().hide(f"{pin} could not be installed: {error}")
         raise Unusable("install_failed", detail) from None

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import yaml
 
-from goldcall.runtime.views import connect
 from goldcall.schemas.records import Json
-from goldcall.stages.report.creation_items import creation_records
 from goldcall.stages.report.figures import figures
 from goldcall.stages.report.page import PAGES, render_page
 from goldcall.stages.report.records import records
-from goldcall.stages.report.tasks import task_records
+from goldcall.stages.tracks.creation.report import creation_records
+from goldcall.stages.tracks.tasks.report import task_records
+from goldcall.stages.views import connect
 
 
 def write_report(folder: Path, manifest: Json) -> Path:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from goldcall.runtime.models.client import Models
-from goldcall.runtime.models.messages import Question
+from goldcall.runtime.models.messages import ModelRequest
 from goldcall.runtime.prompts import render
 from goldcall.schemas.config import Config
 from goldcall.schemas.items import Difficulty, Fault, Kind, Reason
@@ -64,9 +64,9 @@ class Placer:
                 return placed
         return Fault(reason=Reason.MALFORMED, detail="the writer gave it no place on the grid")
 
-    def _ask(self, messages: list[dict[str, str]], trial: str) -> Question:
+    def _ask(self, messages: list[dict[str, str]], trial: str) -> ModelRequest:
         model, temperature = self.config.writer, 0 if trial == "0" else 0.7
-        return Question(
+        return ModelRequest(
             role="writer", model=model, messages=messages, temperature=temperature, trial=trial
         )
 

@@ -6,8 +6,8 @@ from goldcall.schemas.errors import InputError
 from goldcall.schemas.items import Item
 from goldcall.schemas.reviews import Ruling
 from goldcall.stages.review.evidence import Exhibit
-from goldcall.stages.review.fixing import FORM
 from goldcall.stages.review.sheet import RULINGS
+from goldcall.stages.tracks.routing.fixing import FORM
 
 Ask = Callable[[str], str]
 Decide = Callable[[Item, Ruling, str, str], None]

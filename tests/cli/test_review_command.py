@@ -11,7 +11,7 @@ from doubles.releases import ITEMS, item, make_release, price, stock
 import goldcall
 from goldcall.cli import main
 from goldcall.runtime.decisions import read_decisions
-from goldcall.stages.review.fixing import _kind
+from goldcall.stages.tracks.routing.fixing import _kind
 
 NUMERIC = "1234567890123e45"
 ADA = ["--reviewer", "Ada", "--by", "person"]

@@ -21,10 +21,10 @@ from doubles.setups import call
 
 import goldcall
 from goldcall.cli import main
-from goldcall.runtime.views import VIEWS, connect
 from goldcall.schemas import tables
 from goldcall.schemas.items import Check
 from goldcall.stages.assemble.rows import item_row, probe_row, write_table
+from goldcall.stages.views import VIEWS, connect
 
 PAGE = Path(__file__).parents[2] / "docs" / "querying.md"
 COMMAND = [sys.executable, "-m", "goldcall", "sql"]

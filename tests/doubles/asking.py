@@ -4,10 +4,10 @@ from contextlib import asynccontextmanager
 
 from goldcall.runtime.agent import run_agent
 from goldcall.runtime.ledger import open_ledger
-from goldcall.runtime.lifeline import lifeline
 from goldcall.runtime.models.client import open_models
-from goldcall.runtime.models.messages import Question
+from goldcall.runtime.models.messages import ModelRequest
 from goldcall.runtime.mounting import Mount
+from goldcall.runtime.process_scope import process_scope
 from goldcall.schemas.config import Config
 from goldcall.schemas.servers import Tool
 
@@ -19,14 +19,14 @@ MOUNT = Mount([Tool(server="sky", name="weather", description="Now.", input_sche
 @asynccontextmanager
 async def opened(model, folder=None, **settings):
     config = Config(model=model, **settings)
-    with lifeline() as life, open_ledger(folder) as ledger:
-        async with open_models(config, ledger, life, batch=folder) as models:
+    with process_scope() as scope, open_ledger(folder) as ledger:
+        async with open_models(config, ledger, scope, batch=folder) as models:
             yield models, ledger
 
 
 def question(model, text="Oslo?", role="eval", **fields):
     messages = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": text}]
-    return Question(role=role, model=model, messages=messages, temperature=0, **fields)
+    return ModelRequest(role=role, model=model, messages=messages, temperature=0, **fields)
 
 
 async def ask(model, folder=None, *, text="Oslo?", tools=(), **settings):

@@ -6,12 +6,12 @@ from goldcall.schemas.creation import (
     Attempt,
     Checked,
     CreationItem,
-    Errand,
-    ErrandTrial,
     Exchange,
+    Question,
+    QuestionTrial,
     UnitTest,
 )
-from goldcall.schemas.tasks import Act, Move, Trajectory
+from goldcall.schemas.tasks import ToolCall, Trajectory, TrialMessage
 
 FALLS = {
     "": {},
@@ -44,15 +44,15 @@ def item(server, real="4 in stock"):
             UnitTest(id="t1", kind="ordinary", about="a known product", steps=[ask]),
             UnitTest(id="t2", kind="negative", steps=[bad]),
         ],
-        tasks=[Errand(id="e1", request="How many A1 are left?", answer="4", steps=[ask])],
+        tasks=[Question(id="e1", request="How many A1 are left?", answer="4", steps=[ask])],
     )
 
 
 def trial(on, success, said):
-    act = Act(server="shop", tool="level", arguments={"code": "A1"}, result=said)
-    moves = [Move(role="assistant", acts=[act]), Move(role="assistant", text=said)]
+    act = ToolCall(server="shop", tool="level", arguments={"code": "A1"}, result=said)
+    moves = [TrialMessage(role="assistant", acts=[act]), TrialMessage(role="assistant", text=said)]
     trajectory = Trajectory(task_id="e1", model="fixed", moves=moves, ending="finished")
-    return ErrandTrial(task_id="e1", on=on, success=success, trajectory=trajectory)
+    return QuestionTrial(task_id="e1", on=on, success=success, trajectory=trajectory)
 
 
 def attempt(server, fell_at="", *, agent="fixed", said="9 in stock", **fields):

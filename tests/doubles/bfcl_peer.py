@@ -24,7 +24,7 @@ LIVE = ["simple", "multiple", "parallel", "parallel_multiple", "irrelevance", "r
 CATEGORIES = [*PYTHON, *(f"live_{name}" for name in LIVE)]
 
 
-class Question(NamedTuple):
+class ModelRequest(NamedTuple):
     id: str
     category: str
     functions: list
@@ -76,7 +76,9 @@ def read_questions(path):
     truths = defaultdict(list, {row["id"]: row["ground_truth"] for row in answers})
     category = path.stem.removeprefix("BFCL_v4_")
     return [
-        Question(row["id"], category, row["function"], truths[row["id"]], row.get("goldcall_id"))
+        ModelRequest(
+            row["id"], category, row["function"], truths[row["id"]], row.get("goldcall_id")
+        )
         for row in rows(path)
     ]
 

@@ -1,7 +1,7 @@
 """Items of the creation track, written by hand."""
 
 from goldcall.runtime.servers.entries import CATALOGUE_NOW
-from goldcall.schemas.creation import CreationItem, CreationReject, Errand, Exchange, UnitTest
+from goldcall.schemas.creation import CreationItem, CreationReject, Exchange, Question, UnitTest
 from goldcall.schemas.servers import Tool
 
 SCHEMA = {"type": "object", "properties": {"arguments": {"type": "string"}, "é": {"enum": [1]}}}
@@ -21,7 +21,7 @@ def creation_item(server="chess", **fields):
         ),
         UnitTest(id="t3", kind="sequence", steps=[step("e4", "ok"), step("e5", "level")]),
     ]
-    task = Errand(id="q1", request="Is d4 legal?", answer="ok", steps=[step("d4", "ok")])
+    task = Question(id="q1", request="Is d4 legal?", answer="ok", steps=[step("d4", "ok")])
     usual = {
         "id": f"make-{server}",
         "server": server,

@@ -122,7 +122,7 @@ class LarderScript(task_script.TaskScript):
             "You write an MCP server": lambda: self.program(body["model"], turn),
         }
         if user == TASK:
-            return self.errand(body, turn)
+            return self.question(body, turn)
         play = next((play for opening, play in roles.items() if system.startswith(opening)), None)
         return play() if play else super().__call__(body | {"messages": messages})
 
@@ -156,7 +156,7 @@ class LarderScript(task_script.TaskScript):
         text = self.programs[model][min(turn, len(self.programs[model]) - 1)]
         return f"Here it is.\n```python\n{text}```\n" if "\n" in text else text
 
-    def errand(self, body, turn):
+    def question(self, body, turn):
         """It knows the answer whatever the server says, as a strong agent may."""
         if turn:
             return f"Answer: {ANSWER}"

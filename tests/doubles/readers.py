@@ -26,7 +26,7 @@ from goldcall.stages.formats.predictions import read_predictions
 from goldcall.stages.formats.tool_lists import read_tool_lists
 from goldcall.stages.requests.reading import read_requests
 from goldcall.stages.review.sheet import read_sheet
-from goldcall.stages.score.trajectory_files import read_written
+from goldcall.stages.tracks.tasks.trajectory_files import read_written
 
 SCHEMA = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
 TOOL = {"name": "tide", "description": "The tide.", "inputSchema": SCHEMA}

@@ -10,7 +10,7 @@ from goldcall.schemas.reports import Account, Harvest, Qualification
 from goldcall.schemas.scenarios import Scenario
 from goldcall.schemas.servers import CrawledServer, Server, Tool
 from goldcall.stages.checks.results import result_digest
-from goldcall.stages.tracks.routing import Routing
+from goldcall.stages.tracks.routing.probing import Routing
 
 
 def tool(name, description, parameter):

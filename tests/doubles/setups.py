@@ -5,7 +5,7 @@ import sys
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from goldcall.flows.workshop import crawl_all, open_workshop
+from goldcall.flows.workshop import crawl_all, open_build
 from goldcall.runtime.servers.entries import CATALOGUE_NOW, DEFAULT_CATALOGUE
 from goldcall.schemas.config import Config
 from goldcall.schemas.items import Call, Situation
@@ -44,9 +44,9 @@ def servers_file(folder, **entries):
 @asynccontextmanager
 async def crawled(path=None, **settings):
     config = Config(servers=path, now=CATALOGUE_NOW, **settings)
-    async with open_workshop(config, print, keep_ledger=False) as workshop:
-        found = await crawl_all(workshop.servers, workshop.world, print)
-        yield workshop, {server.name: server for server in found}
+    async with open_build(config, print, keep_ledger=False) as ctx:
+        found = await crawl_all(ctx.servers, ctx.world, print)
+        yield ctx, {server.name: server for server in found}
 
 
 def call(tool_id, /, **arguments):

@@ -26,14 +26,14 @@ from collections import Counter
 from doubles.desk import KINDS, PLANS, append, delete, desk, plan, read, write
 from doubles.script import EMPTY_MAP, Script
 from doubles.setups import ROLES
-from goldcall.runtime.concurrency import together
+from goldcall.runtime.concurrency import gather
 from goldcall.schemas.items import Call, Situation
-from goldcall.schemas.tasks import Move, Trajectory
+from goldcall.schemas.tasks import Trajectory, TrialMessage
 from goldcall.stages.checks.effect import world_of
 from goldcall.stages.tracks.tasks import writing
 from goldcall.stages.tracks.tasks.chains import prove_chain
-from goldcall.stages.tracks.tasks.paper import worded
-from goldcall.stages.tracks.tasks.scene import Scene
+from goldcall.stages.tracks.tasks.environment import Environment
+from goldcall.stages.tracks.tasks.static_checks import worded
 
 __all__ = ["KINDS", "PLANS", "append", "delete", "desk", "plan", "read", "write"]
 
@@ -67,7 +67,7 @@ async def ready(shop, plan):
 
 
 async def ready_tasks(shop, kinds=KINDS):
-    return dict(zip(kinds, await together(ready(shop, plan(k)) for k in kinds), strict=True))
+    return dict(zip(kinds, await gather(ready(shop, plan(k)) for k in kinds), strict=True))
 
 
 def on_desk(calls):
@@ -76,8 +76,11 @@ def on_desk(calls):
 
 async def acted(shop, task, calls, said="Done.", ending="finished"):
     """The trajectory of an agent that makes these calls for real, and then says this."""
-    acts = await Scene(shop.servers, world_of(task), blocked=task.blocked).act(on_desk(calls))
-    moves = [*[Move(role="assistant", acts=acts)] * bool(acts), Move(role="assistant", text=said)]
+    acts = await Environment(shop.servers, world_of(task), blocked=task.blocked).act(on_desk(calls))
+    moves = [
+        *[TrialMessage(role="assistant", acts=acts)] * bool(acts),
+        TrialMessage(role="assistant", text=said),
+    ]
     return Trajectory(task_id=task.id, model="scripted", moves=moves, ending=ending)
 
 

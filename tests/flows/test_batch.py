@@ -8,7 +8,7 @@ from doubles.endpoint import Refusal
 import goldcall
 from goldcall.runtime.ledger import open_ledger
 from goldcall.runtime.models.client import open_models
-from goldcall.runtime.models.messages import Question
+from goldcall.runtime.models.messages import ModelRequest
 from goldcall.schemas.config import Config
 from goldcall.schemas.errors import BudgetSpent, Parked, Waiting
 
@@ -43,7 +43,7 @@ def test_a_batch_build_gives_the_items_of_a_live_one_and_asks_nothing_twice(
 
 def question(text, model="openai/gpt-6.1-sol", **fields):
     messages = [{"role": "user", "content": text}]
-    return Question(role="eval", model=model, messages=messages, **fields)
+    return ModelRequest(role="eval", model=model, messages=messages, **fields)
 
 
 @pytest.fixture
@@ -51,7 +51,7 @@ def trip(tmp_path):
     async def ask(*questions, **settings):
         config, found = Config(model="openai/gpt-6.1-sol", batch=True, **settings), []
         with open_ledger(tmp_path) as ledger:
-            async with open_models(config, ledger, None, batch=tmp_path, say=print) as models:
+            async with open_models(config, ledger, None, batch=tmp_path, log=print) as models:
                 for each in questions:
                     try:
                         found.append(await models.ask(each))

@@ -100,7 +100,7 @@ def test_an_allowed_entry_is_locked_installed_sandboxed_and_called():
 
 
 def test_with_no_sandbox_nothing_is_installed_until_the_flag_is_given(monkeypatch, capsys):
-    def offline(pin, server, lifeline):
+    def offline(pin, server, scope):
         raise InfrastructureFailure("no index here")
 
     monkeypatch.setattr(sandbox, "why_no_sandbox", lambda: "bubblewrap is not installed")

@@ -216,7 +216,7 @@ class Outage(LarderScript):
     def program(self, model, turn):
         return Refusal(503) if model == "unlucky" else super().program(model, turn)
 
-    def errand(self, body, turn):
+    def question(self, body, turn):
         return Refusal(503)
 
 

@@ -20,7 +20,7 @@ from goldcall.runtime.servers.catalogues import creation_servers
 from goldcall.runtime.servers.entries import read_servers
 from goldcall.schemas import tables
 from goldcall.schemas.config import Config
-from goldcall.schemas.creation import CreationHarvest, Errand, Exchange, UnitTest
+from goldcall.schemas.creation import CreationHarvest, Exchange, Question, UnitTest
 from goldcall.schemas.errors import InputError, ReleaseBlocked
 from goldcall.schemas.reports import BuildResult
 from goldcall.schemas.servers import Tool
@@ -249,7 +249,7 @@ def desk_item(tmp_path, endpoint):
         context="Notes go by name.",
         interface=server.tools,
         tests=[UnitTest(id="t1", kind="ordinary", steps=[read])],
-        tasks=[Errand(id="q1", request="Who keeps the attic?", answer="Amara", steps=[read])],
+        tasks=[Question(id="q1", request="Who keeps the attic?", answer="Amara", steps=[read])],
     )
 
 

@@ -8,7 +8,7 @@ from doubles.results import graded, table
 from goldcall.flows.creation_results import conclude
 from goldcall.schemas.attempt_tables import ATTEMPT_TABLES, ATTEMPTS
 from goldcall.schemas.creation import Attempt
-from goldcall.stages.diagnose import diagnose
+from goldcall.stages.metrics import measure_results
 
 ITEMS = [item(name) for name in "abcd"]
 
@@ -63,7 +63,7 @@ def test_one_unsandboxed_attempt_marks_its_run_and_unlike_servers_are_noted(tmp_
 
 
 def test_an_earlier_evaluation_is_extended(tmp_path):
-    earlier = diagnose(table([graded(1, "pass")]), ["Theirs.", "Mine."])
+    earlier = measure_results(table([graded(1, "pass")]), ["Theirs.", "Mine."])
     found = concluded(tmp_path, [attempt("a")], earlier)
     assert found.results.num_rows == found.attempts.num_rows == 1
     assert found.notes == earlier.notes

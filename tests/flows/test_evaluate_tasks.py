@@ -21,7 +21,7 @@ from goldcall.cli import main
 from goldcall.runtime.files import sha256_of
 from goldcall.runtime.task_tables import task_row
 from goldcall.schemas import tables
-from goldcall.stages.mount.tasks import TaskPools
+from goldcall.stages.tracks.tasks.pools import TaskPools
 
 KINDS = ("lookup", "recovery", "missing_at_first", "policy")
 OUT = Path("out/eval")

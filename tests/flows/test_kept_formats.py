@@ -13,7 +13,7 @@ from doubles.larder import LarderScript, larder
 import goldcall
 from goldcall.runtime.decisions import read_decisions
 from goldcall.runtime.ledger import open_ledger
-from goldcall.runtime.models.messages import Question, Reply
+from goldcall.runtime.models.messages import ModelRequest, Reply
 from goldcall.runtime.releases import open_release
 from goldcall.runtime.servers.replay import Played
 from goldcall.schemas.servers import Run
@@ -56,7 +56,7 @@ async def test_each_answer_in_the_ledger_is_found_under_its_question(out):
         for kind, text, answer in (row for row in rows if row[0] in ANSWERS):
             question = json.loads(text)
             if kind == "model":
-                question = Question.model_validate(question).model_dump()
+                question = ModelRequest.model_validate(question).model_dump()
             found = await ledger.once(kind, question, ANSWERS[kind], pay_again)
             assert json.loads(answer).items() <= found.model_dump(mode="json").items()
 

@@ -10,7 +10,7 @@ import pytest
 from prefect.settings import PREFECT_API_URL, PREFECT_LOGGING_TO_API_ENABLED, temporary_settings
 
 import goldcall
-from goldcall.runtime.concurrency import together
+from goldcall.runtime.concurrency import gather
 from goldcall.runtime.creation_tables import read_creation
 from goldcall.runtime.folders import DATA
 from goldcall.runtime.locate import locate
@@ -116,7 +116,7 @@ async def test_a_task_on_each_server_runs_as_recorded(servers, with_node, with_f
     release = open_release(locate("reference"))
     chosen = {name: task for task in read_tasks(release.folder) for name in task.servers}
     assert len(chosen) == 5
-    faults = await together(recheck(task, release.tools, servers) for task in chosen.values())
+    faults = await gather(recheck(task, release.tools, servers) for task in chosen.values())
     assert faults == [None] * 5
 
 

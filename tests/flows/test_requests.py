@@ -115,15 +115,15 @@ def test_a_dry_run_shows_what_the_build_then_sends(build, real, settings, endpoi
 def test_requests_of_one_family_are_all_kept_and_their_prompts_go_apart(build, real, tmp_path):
     out, asked = tmp_path / "out", ["Deliver a sofa to Oslo", "deliver flowers on Sunday"]
     real["requests"].write_text("\n".join(["Question", *asked]))
-    settings, together = real | {"items": 2, "batch": True, "families_apart": True}, []
+    settings, gather = real | {"items": 2, "batch": True, "families_apart": True}, []
     while not (result := build(None, **settings)).release:
         for rows in requests_in(out).values():
             placed = json.dumps([row for row in rows if "You sort" not in json.dumps(row)])
-            together.append(sum(request in placed for request in asked))
+            gather.append(sum(request in placed for request in asked))
         serve(out, waiting(out), Sorter())
     assert sorted(item.request for item in result.items) == asked
     assert len({item.family for item in result.items}) == 1
-    assert max(together) == 1
+    assert max(gather) == 1
 
 
 def test_without_a_judge_each_request_waits_for_one(build, real):

@@ -8,7 +8,7 @@ from doubles.releases import item
 from doubles.setups import call, crawled
 
 import goldcall
-from goldcall.stages.review.fixing import with_gold
+from goldcall.stages.tracks.routing.fixing import with_gold
 
 KETTLE = "How much is the Kettle?"
 FIX = 'price_of(product="kettle")'
@@ -112,5 +112,5 @@ async def test_a_fix_drops_the_alternatives_and_a_doubt_needs_someone_to_settle_
     async with crawled(depot.save()) as (shop, _):
         fixed = await with_gold(wrong, new, shop.servers, None, vouched=False)
         assert (fixed.calls, fixed.alternatives) == (new, [])
-        assert (await with_gold(wrong, odd, shop.servers, None, vouched=False)).is_doubt
+        assert (await with_gold(wrong, odd, shop.servers, None, vouched=False)).is_warning
         assert (await with_gold(wrong, odd, shop.servers, None, vouched=True)).calls == odd

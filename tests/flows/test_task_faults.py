@@ -7,7 +7,7 @@ from doubles.task_script import SETTINGS, TaskScript, desk, on_desk, read
 from goldcall.schemas.errors import InfrastructureFailure
 from goldcall.schemas.items import Call
 from goldcall.stages.checks.drift import plainly_tells_of_outage
-from goldcall.stages.tracks.tasks.scene import Scene
+from goldcall.stages.tracks.tasks.environment import Environment
 
 
 async def test_an_outage_is_no_part_of_a_trial_and_is_not_remembered(tmp_path):
@@ -21,7 +21,7 @@ async def test_an_outage_is_no_part_of_a_trial_and_is_not_remembered(tmp_path):
     async with crawled(path) as (shop, _):
 
         async def reading(name):
-            return (await Scene(shop.servers, shop.world, "t").act(on_desk([read(name)])))[0]
+            return (await Environment(shop.servers, shop.world, "t").act(on_desk([read(name)])))[0]
 
         flag.touch()
         with pytest.raises(InfrastructureFailure, match="503"):

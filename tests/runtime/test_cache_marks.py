@@ -4,11 +4,11 @@ import pytest
 from doubles import providers as doubles
 
 from goldcall.runtime.ledger import open_ledger
-from goldcall.runtime.lifeline import lifeline
 from goldcall.runtime.models.cache_marks import LIFE_SECONDS, CacheMarks
 from goldcall.runtime.models.client import open_models
-from goldcall.runtime.models.messages import Question
+from goldcall.runtime.models.messages import ModelRequest
 from goldcall.runtime.mounting import Mount
+from goldcall.runtime.process_scope import process_scope
 from goldcall.schemas.config import Config
 from goldcall.schemas.errors import Waiting
 from goldcall.schemas.servers import Tool
@@ -19,7 +19,7 @@ TOOLS = Mount(Tool(server="s", name=name, input_schema={}) for name in "ab").fun
 
 def question(model, number, system="Be brief."):
     messages = [{"role": "system", "content": system}, {"role": "user", "content": str(number)}]
-    return Question(role="panel", model=model, messages=messages, tools=TOOLS)
+    return ModelRequest(role="panel", model=model, messages=messages, tools=TOOLS)
 
 
 def marks_in(value):
@@ -38,8 +38,8 @@ def wire(monkeypatch):
 async def test_a_prefix_that_recurs_is_marked_for_claude_alone(wire, model, marks):
     asked = [*(question(model, number) for number in range(3)), question(model, 3, "Be kind.")]
     before, sent = [each.model_dump() for each in asked], []
-    with lifeline() as life, open_ledger(None) as ledger:
-        async with open_models(Config(model=model), ledger, life) as models:
+    with process_scope() as scope, open_ledger(None) as ledger:
+        async with open_models(Config(model=model), ledger, scope) as models:
             for each in asked:
                 await models.ask(each)
                 sent.append(wire.body)
@@ -55,15 +55,17 @@ async def test_the_cache_is_billed_at_its_own_prices(wire, monkeypatch, usage, s
     plain, used = doubles._reply, {"input_tokens": 10, "output_tokens": 1, usage: 1000}
     monkeypatch.setattr(doubles, "_reply", lambda *given: plain(*given) | {"usage": used})
     config = Config(model=CLAUDE, prices={CLAUDE: {"input": 1e6, "output": 0}})
-    with lifeline() as life, open_ledger(None) as ledger:
-        async with open_models(config, ledger, life) as models:
+    with process_scope() as scope, open_ledger(None) as ledger:
+        async with open_models(config, ledger, scope) as models:
             assert (await models.ask(question(CLAUDE, 0))).input_tokens == 1010
         assert ledger.spent_usd() == pytest.approx(10 + 1000 * share)
 
 
 async def test_batch_files_hold_no_marks(tmp_path):
-    with lifeline() as life, open_ledger(None) as ledger:
-        async with open_models(Config(model=CLAUDE, batch=True), ledger, life, batch=tmp_path) as m:
+    with process_scope() as scope, open_ledger(None) as ledger:
+        async with open_models(
+            Config(model=CLAUDE, batch=True), ledger, scope, batch=tmp_path
+        ) as m:
             for number in range(4):
                 with pytest.raises(Waiting):
                     await m.ask(question(CLAUDE, number))

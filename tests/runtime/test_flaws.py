@@ -9,16 +9,18 @@ from doubles.faults import REFUSAL, SPOILT_REPLIES, fail, spoil
 
 from goldcall.flows.kin import reason_of
 from goldcall.runtime.ledger import open_ledger
-from goldcall.runtime.lifeline import lifeline
 from goldcall.runtime.models.client import open_models
 from goldcall.runtime.models.flaws import ASKINGS
-from goldcall.runtime.models.messages import Question
+from goldcall.runtime.models.messages import ModelRequest
+from goldcall.runtime.process_scope import process_scope
 from goldcall.schemas.config import Config
 from goldcall.schemas.errors import ContextOverflow, InfrastructureFailure, Waiting
 from goldcall.schemas.items import WrittenRequest
 
 CALL = [("weather", {"city": "Oslo"})]
-PLAIN = Question(role="panel", model="openai/m", messages=[{"role": "user", "content": "Oslo?"}])
+PLAIN = ModelRequest(
+    role="panel", model="openai/m", messages=[{"role": "user", "content": "Oslo?"}]
+)
 FUNCTION = {"name": "weather", "description": "", "parameters": {"type": "object"}}
 TOOLS = [{"type": "function", "function": FUNCTION}]
 PROBE = PLAIN.model_copy(update={"tools": TOOLS, "has_gold_call": True})
@@ -26,13 +28,13 @@ PROBE = PLAIN.model_copy(update={"tools": TOOLS, "has_gold_call": True})
 
 @pytest.fixture(scope="module")
 def opened():
-    with lifeline() as life:
+    with process_scope() as scope:
 
         @asynccontextmanager
         async def open_them(batch=None):
             config = Config(model="openai/m", batch=bool(batch))
             with open_ledger(None) as ledger:
-                async with open_models(config, ledger, life, batch=batch) as models:
+                async with open_models(config, ledger, scope, batch=batch) as models:
                     yield models, ledger
 
         yield open_them

@@ -5,13 +5,13 @@ from contextlib import asynccontextmanager
 import pytest
 from doubles.endpoint import Refusal
 
-from goldcall.runtime.concurrency import together
+from goldcall.runtime.concurrency import gather
 from goldcall.runtime.ledger import open_ledger
-from goldcall.runtime.lifeline import lifeline
 from goldcall.runtime.models import client
 from goldcall.runtime.models.embedded import _with_short_traces
-from goldcall.runtime.models.messages import Question
+from goldcall.runtime.models.messages import ModelRequest
 from goldcall.runtime.models.prompted import read_calls
+from goldcall.runtime.process_scope import process_scope
 from goldcall.schemas.config import Config
 from goldcall.schemas.errors import BudgetSpent, InfrastructureFailure, InputError
 from goldcall.schemas.items import WrittenRequest
@@ -32,13 +32,13 @@ WEATHER = {
 
 @asynccontextmanager
 async def opened(model="openai/m", **settings):
-    with lifeline() as life, open_ledger(None) as ledger:
-        async with client.open_models(Config(model=model, **settings), ledger, life) as models:
+    with process_scope() as scope, open_ledger(None) as ledger:
+        async with client.open_models(Config(model=model, **settings), ledger, scope) as models:
             yield models, ledger
 
 
 def question(text="hi", model="openai/m", **fields):
-    return Question(
+    return ModelRequest(
         role="panel", model=model, messages=[{"role": "user", "content": text}], **fields
     )
 
@@ -60,7 +60,7 @@ async def test_a_failure_is_not_cached_and_an_answer_is(endpoint):
         with pytest.raises(InfrastructureFailure):
             await models.ask(question())
         endpoint.answer = lambda body: "there"
-        await together(models.ask(question(trial=trial)) for trial in ("", "", "", "2"))
+        await gather(models.ask(question(trial=trial)) for trial in ("", "", "", "2"))
         assert len(endpoint.requests) == 3
         assert [(a.calls, a.input_tokens, a.usd) for a in ledger.accounts()] == [(2, 200, None)]
 
@@ -74,7 +74,7 @@ async def test_the_spend_cap_holds_with_calls_in_flight(endpoint):
         ledger,
     ):
         with pytest.raises(BudgetSpent):
-            await together(models.ask(question(str(number))) for number in range(20))
+            await gather(models.ask(question(str(number))) for number in range(20))
         assert len(endpoint.requests) == 5
         assert ledger.accounts()[0].usd == pytest.approx(5)
     assert endpoint.most_in_flight > 1
@@ -83,7 +83,7 @@ async def test_the_spend_cap_holds_with_calls_in_flight(endpoint):
 async def test_concurrency_is_bounded(endpoint):
     endpoint.answer = lambda body: time.sleep(0.1) or "slow"
     async with opened(limits={"concurrency": 3}) as (models, _):
-        await together(models.ask(question(str(number))) for number in range(9))
+        await gather(models.ask(question(str(number))) for number in range(9))
     assert 1 < endpoint.most_in_flight <= 3
 
 

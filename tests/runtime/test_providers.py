@@ -8,7 +8,7 @@ from doubles.asking import MOUNT, ask, converse, opened, question
 from doubles.endpoint import Refusal
 from doubles.services import CLAUDE, GEMINI, GPT, NEW_CLAUDE, OLLAMA, VLLM, Refused
 
-from goldcall.runtime.concurrency import together
+from goldcall.runtime.concurrency import gather
 from goldcall.runtime.models import client
 from goldcall.schemas.errors import (
     BudgetSpent,
@@ -61,7 +61,7 @@ async def test_a_batch_file_is_for_one_route_and_a_shape_reaches_anthropic(servi
     async def work():
         async with opened(GPT, tmp_path, batch=True, models={"judge": CLAUDE}) as (models, _):
             asked = [question(GPT), question(GPT, tools=MOUNT.functions)]
-            return await together(
+            return await gather(
                 [*map(models.ask, asked), models.fill(question(CLAUDE), WrittenRequest)]
             )
 
@@ -189,7 +189,7 @@ async def test_a_call_that_claude_closed_when_it_was_cut_off_is_not_taken_for_wh
 async def test_a_spend_cap_below_the_price_of_a_full_reply_is_usable_and_firm(services):
     # A full reply could cost $0.32, and each of these costs $0.0008.
     async with opened(CLAUDE, limits={"spend_usd": 0.1}) as (models, ledger):
-        await together(models.ask(question(CLAUDE, str(number))) for number in range(10))
+        await gather(models.ask(question(CLAUDE, str(number))) for number in range(10))
         services.thinks = 25_000
         with pytest.raises(BudgetSpent):
             await models.ask(question(CLAUDE))
@@ -209,7 +209,7 @@ async def test_a_batch_under_a_spend_cap_gives_all_the_room_only_to_calls_that_n
 ):
     async def work(count):
         async with opened(CLAUDE, tmp_path, batch=True, limits={"spend_usd": 0.5}) as (m, ledger):
-            await together(m.ask(question(CLAUDE, str(number))) for number in range(count))
+            await gather(m.ask(question(CLAUDE, str(number))) for number in range(count))
             return ledger.spent_usd()
 
     _, trips = await in_trips(services, tmp_path, lambda: work(20))
@@ -333,7 +333,7 @@ async def test_no_credit_stops_the_run_at_once(services, model, refusal, tools):
     services.refusal = refusal
     async with opened(model, limits={"concurrency": 1, "retries": 1}) as (models, _):
         with pytest.raises(InputError, match="no credit left"):
-            await together(models.ask(question(model, str(n), tools=tools)) for n in range(20))
+            await gather(models.ask(question(model, str(n), tools=tools)) for n in range(20))
     assert len(services.seen) == 1
 
 

@@ -12,9 +12,9 @@ import psutil
 import pytest
 from doubles.setups import call, nosy, servers_file
 
-from goldcall.runtime.concurrency import together
+from goldcall.runtime.concurrency import gather
 from goldcall.runtime.ledger import open_ledger
-from goldcall.runtime.lifeline import lifeline
+from goldcall.runtime.process_scope import process_scope
 from goldcall.runtime.servers import runner, workspace
 from goldcall.runtime.servers.entries import CATALOGUE_NOW, read_servers
 from goldcall.runtime.servers.pool import Servers, open_servers
@@ -49,16 +49,16 @@ def opened(tmp_path, started):
     async def pool(live_servers=12, **entries):
         path = servers_file(tmp_path, **entries or {"a": nosy(workspace="seed")})
         limits, tasks = Limits(live_servers=live_servers), asyncio.all_tasks()
-        with lifeline() as life, open_ledger(None) as ledger:
+        with process_scope() as scope, open_ledger(None) as ledger:
             children = set(psutil.Process().children())
-            async with open_servers(read_servers(path), limits, ledger, life) as servers:
+            async with open_servers(read_servers(path), limits, ledger, scope) as servers:
                 for name in servers.runners:
                     await crawl_server(name, servers, WORLD)
                 started.clear()
                 yield servers
             assert set(psutil.Process().children()) <= children
             assert asyncio.all_tasks() <= tasks
-            assert {each.name for each in life.scratch.iterdir()} <= {"seeds"}
+            assert {each.name for each in scope.scratch.iterdir()} <= {"seeds"}
 
     return pool
 
@@ -69,7 +69,7 @@ async def said(servers, tool, trial=0, world=WORLD, **arguments):
 
 async def waiting(servers):
     """The process of the spare of server `a`, once it waits."""
-    session, _ = await servers.room._spares["a"]._starting
+    session, _ = await servers.processes._warm["a"]._starting
     return psutil.Process(int((await session.call("pid", {}))[0]))
 
 
@@ -79,7 +79,7 @@ async def test_a_write_finds_a_server_started_on_a_copy_of_its_own(opened, start
         spare = await waiting(servers)
         run = await servers.run([call("a/pid"), call("a/read", path="note")], WORLD)
         assert [each.text for each in run.results] == [str(spare.pid), "FileNotFoundError"]
-        pids = await together(said(servers, "a/pid", trial) for trial in range(5))
+        pids = await gather(said(servers, "a/pid", trial) for trial in range(5))
         assert len({str(spare.pid), *pids}) == 6
     assert len(started) <= 7 + 1
 

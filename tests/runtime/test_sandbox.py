@@ -9,15 +9,15 @@ import pytest
 from doubles.setups import call, crawled, nosy, servers_file
 
 from goldcall.cli import main
-from goldcall.runtime.concurrency import together
+from goldcall.runtime.concurrency import gather
 from goldcall.runtime.servers.workspace import state_of
 from goldcall.schemas.errors import InfrastructureFailure
 
 KEY = "sk-provider-0123456789"
 
 
-async def said(workshop, tool_id, **arguments):
-    run = await workshop.servers.run([call(tool_id, **arguments)], workshop.world)
+async def said(ctx, tool_id, **arguments):
+    run = await ctx.servers.run([call(tool_id, **arguments)], ctx.world)
     return run.results[0].text
 
 
@@ -34,32 +34,32 @@ async def test_a_sandboxed_server_sees_its_workspace_and_nothing_else(
     )
     (tmp_path / "seed" / "own.txt").write_text("mine")
     (private := tmp_path / "private.txt").write_text("diary")
-    async with crawled(path) as (workshop, found):
+    async with crawled(path) as (ctx, found):
         assert {name: s.sandboxed for name, s in found.items()} == {
             "held": True,
             "free": False,
             "online": True,
         }
-        assert await said(workshop, "held/read", path="/workspace/held/own.txt") == "mine"
+        assert await said(ctx, "held/read", path="/workspace/held/own.txt") == "mine"
         for outside in (private, Path("/etc/passwd"), Path(__file__)):
-            assert await said(workshop, "held/read", path=str(outside)) == "FileNotFoundError"
-        assert await said(workshop, "free/read", path=str(private)) == "diary"
-        assert await said(workshop, "held/write", path="/usr/planted") == "OSError"
-        assert KEY[::-1] not in await said(workshop, "held/environment")
-        assert KEY[::-1] in await said(workshop, "free/environment")
+            assert await said(ctx, "held/read", path=str(outside)) == "FileNotFoundError"
+        assert await said(ctx, "free/read", path=str(private)) == "diary"
+        assert await said(ctx, "held/write", path="/usr/planted") == "OSError"
+        assert KEY[::-1] not in await said(ctx, "held/environment")
+        assert KEY[::-1] in await said(ctx, "free/environment")
         with socket.create_server(("127.0.0.1", 0)) as listener:
             port = listener.getsockname()[1]
-            assert await said(workshop, "held/connect", port=port) == "ConnectionRefusedError"
-            assert await said(workshop, "online/connect", port=port) == "None"
+            assert await said(ctx, "held/connect", port=port) == "ConnectionRefusedError"
+            assert await said(ctx, "online/connect", port=port) == "None"
 
 
 async def test_memory_and_time_are_capped(tmp_path, with_sandbox):
     path = servers_file(tmp_path, held=nosy({"memory_mb": 128, "cpu_seconds": 1}))
-    async with crawled(path) as (workshop, _):
-        assert await said(workshop, "held/allocate", mb=32) == str(32 * 2**20)
-        assert await said(workshop, "held/allocate", mb=256) == "MemoryError"
+    async with crawled(path) as (ctx, _):
+        assert await said(ctx, "held/allocate", mb=32) == str(32 * 2**20)
+        assert await said(ctx, "held/allocate", mb=256) == "MemoryError"
         with pytest.raises(InfrastructureFailure, match="died in spin"):
-            await said(workshop, "held/spin")
+            await said(ctx, "held/spin")
 
 
 def test_with_no_sandbox_nothing_starts_without_the_flag(tmp_path, without_sandbox, capsys):
@@ -90,8 +90,8 @@ def test_with_no_sandbox_nothing_starts_without_the_flag(tmp_path, without_sandb
 async def test_idle_servers_give_way_so_that_few_are_alive(tmp_path):
     names = [f"s{number}" for number in range(5)]
     path = servers_file(tmp_path, **{name: nosy(read_only=["pid"]) for name in names})
-    async with crawled(path, limits={"live_servers": 2}) as (workshop, _):
-        pids = await together(said(workshop, f"{name}/pid") for name in names)
+    async with crawled(path, limits={"live_servers": 2}) as (ctx, _):
+        pids = await gather(said(ctx, f"{name}/pid") for name in names)
         assert len(set(pids)) == 5
         assert sum(psutil.pid_exists(int(pid)) for pid in pids) == 2
 

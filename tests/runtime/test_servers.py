@@ -6,13 +6,13 @@ import time
 import pytest
 from doubles.setups import HERE, asking, call, crawled, servers_file, shop, unruly
 
-from goldcall.runtime.concurrency import together
+from goldcall.runtime.concurrency import gather
 from goldcall.schemas.errors import InfrastructureFailure
 from goldcall.stages.checks.proof import prove
 
 
-async def texts(workshop, *calls, trial=0):
-    run = await workshop.servers.run(list(calls), workshop.world, trial)
+async def texts(ctx, *calls, trial=0):
+    run = await ctx.servers.run(list(calls), ctx.world, trial)
     return [result.text for result in run.results]
 
 
@@ -33,24 +33,24 @@ async def test_the_clock_is_frozen(catalogue, with_faketime):
 
 
 async def test_state_does_not_leak_and_paths_are_virtual(tmp_path):
-    async with crawled(servers_file(tmp_path, shop=shop(workspace="seed"))) as (workshop, _):
+    async with crawled(servers_file(tmp_path, shop=shop(workspace="seed"))) as (ctx, _):
         make = call("shop/make_folder", name="drafts")
-        made = await together(texts(workshop, make, trial=trial) for trial in range(3))
+        made = await gather(texts(ctx, make, trial=trial) for trial in range(3))
     assert made == [["Made /workspace/shop/drafts"]] * 3
     assert list((tmp_path / "seed").iterdir()) == []
 
 
 async def test_a_server_that_keeps_state_elsewhere_loses_its_writes(tmp_path):
     path = servers_file(tmp_path, shop=shop(tmp_path, workspace="seed") | {"cwd": "${workspace}"})
-    async with crawled(path) as (workshop, found):
+    async with crawled(path) as (ctx, found):
         assert found["shop"].isolation == "leaks"
-        assert not workshop.servers.tools["shop/add_note"].runnable
+        assert not ctx.servers.tools["shop/add_note"].runnable
 
 
 async def test_without_a_reset_only_reads_run_and_the_build_says_how_to_allow_more(tmp_path):
-    async with crawled(servers_file(tmp_path, shop=shop(tmp_path))) as (workshop, found):
-        situation = asking('Note "buy milk"', workshop.servers.tools)
-        proof = await prove([call("shop/add_note", text="buy milk")], situation, workshop.servers)
+    async with crawled(servers_file(tmp_path, shop=shop(tmp_path))) as (ctx, found):
+        situation = asking('Note "buy milk"', ctx.servers.tools)
+        proof = await prove([call("shop/add_note", text="buy milk")], situation, ctx.servers)
     assert proof.fault.reason == "not_runnable"
     assert '"allow"' in found["shop"].detail
     assert not (tmp_path / "notes.txt").exists()
@@ -62,18 +62,18 @@ async def test_a_server_gets_only_its_own_environment_and_secrets_stay_hidden(
     monkeypatch.setenv("OPENAI_API_KEY", "sk-not-for-servers")
     monkeypatch.setenv("MINE", "abcd-1234-efgh")
     entry = shop(tmp_path) | {"env": {"SHOP_TOKEN": "${MINE}", "COLOUR": "blue"}}
-    async with crawled(servers_file(tmp_path, shop=entry)) as (workshop, _):
+    async with crawled(servers_file(tmp_path, shop=entry)) as (ctx, _):
         names = ("OPENAI_API_KEY", "SHOP_TOKEN", "COLOUR", "TZ")
-        seen = await texts(workshop, *(call("shop/setting", name=name) for name in names))
+        seen = await texts(ctx, *(call("shop/setting", name=name) for name in names))
     assert seen == ["unset", "[secret]", "blue", "UTC"]
 
 
 async def test_a_fresh_id_is_volatile_and_does_not_change_the_digest(tmp_path):
     digests = []
     for _ in range(2):
-        async with crawled(servers_file(tmp_path, shop=shop(tmp_path))) as (workshop, _):
-            situation = asking("A ticket for the mug", workshop.servers.tools)
-            proof = await prove([call("shop/ticket", product="mug")], situation, workshop.servers)
+        async with crawled(servers_file(tmp_path, shop=shop(tmp_path))) as (ctx, _):
+            situation = asking("A ticket for the mug", ctx.servers.tools)
+            proof = await prove([call("shop/ticket", product="mug")], situation, ctx.servers)
         assert (proof.fault, proof.shown) == (None, ["<id>: 8"])
         digests.append(proof.gold[0].digest)
     assert digests[0] == digests[1]
@@ -97,15 +97,15 @@ def http_shop(tmp_path):
 async def test_http_with_a_reset_command_and_a_write_seen_through_its_reads(tmp_path, http_shop):
     url, server = http_shop
     entry = {"url": url, "goldcall": {"reset": ["rm", "-f", "notes.txt"]}}
-    async with crawled(servers_file(tmp_path, shop=entry)) as (workshop, found):
+    async with crawled(servers_file(tmp_path, shop=entry)) as (ctx, found):
         assert (found["shop"].transport, found["shop"].isolation) == ("http", "proved")
-        situation = asking('Note "buy milk"', workshop.servers.tools)
-        proof = await prove([call("shop/add_note", text="buy milk")], situation, workshop.servers)
+        situation = asking('Note "buy milk"', ctx.servers.tools)
+        proof = await prove([call("shop/add_note", text="buy milk")], situation, ctx.servers)
         assert proof.fault is None
-        assert await texts(workshop, call("shop/list_notes")) != ["buy milk\n"]
+        assert await texts(ctx, call("shop/list_notes")) != ["buy milk\n"]
         server.kill()
         with pytest.raises(InfrastructureFailure, match="'shop'"):
-            await texts(workshop, call("shop/price_of", product="mug"))
+            await texts(ctx, call("shop/price_of", product="mug"))
 
 
 async def test_unruly_servers_are_named_with_the_end_of_their_stderr(tmp_path):
@@ -113,7 +113,7 @@ async def test_unruly_servers_are_named_with_the_end_of_their_stderr(tmp_path):
         mode: unruly(mode) for mode in ("crash", "mute", "junk", "loop", "die", "hang", "old")
     }
     path = servers_file(tmp_path, **entries, absent={"command": "no-such-program"})
-    async with crawled(path, limits={"start_seconds": 6, "call_seconds": 1}) as (workshop, found):
+    async with crawled(path, limits={"start_seconds": 6, "call_seconds": 1}) as (ctx, found):
         failed = {name: s.detail for name, s in found.items() if s.status == "failed"}
         assert set(failed) == {"crash", "mute", "loop", "absent"}
         assert failed["crash"].endswith("config.toml is missing")
@@ -123,19 +123,19 @@ async def test_unruly_servers_are_named_with_the_end_of_their_stderr(tmp_path):
         assert "not MCP on stdout" in found["junk"].detail
         assert [tool.name for tool in found["junk"].tools] == ["first", "second", "third"]
         with pytest.raises(InfrastructureFailure, match=r"(?s)'die' died in first.*out of memory"):
-            await texts(workshop, call("die/first"))
+            await texts(ctx, call("die/first"))
         with pytest.raises(InfrastructureFailure, match="'hang' hung for 1 s"):
-            await texts(workshop, call("hang/first"))
-        assert await texts(workshop, call("junk/first"), call("old/first")) == ["fine", "fine"]
+            await texts(ctx, call("hang/first"))
+        assert await texts(ctx, call("junk/first"), call("old/first")) == ["fine", "fine"]
 
 
 async def test_a_write_that_cannot_be_undone_is_never_retried(tmp_path):
     log = tmp_path / "calls"
     path = servers_file(tmp_path, die=unruly("die", log, allow=["third"]))
-    async with crawled(path) as (workshop, _):
+    async with crawled(path) as (ctx, _):
         for _ in range(2):
             with pytest.raises(InfrastructureFailure):
-                await texts(workshop, call("die/third"))
+                await texts(ctx, call("die/third"))
     assert log.read_text() == "called\n"
 
 

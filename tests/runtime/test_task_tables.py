@@ -19,14 +19,14 @@ from goldcall.schemas.errors import InputError
 from goldcall.schemas.items import Call, Message
 from goldcall.schemas.records import to_json
 from goldcall.schemas.tasks import (
-    Act,
     Change,
     HeldFact,
     Milestone,
-    Move,
     Score,
     Task,
+    ToolCall,
     Trajectory,
+    TrialMessage,
     UserBrief,
 )
 from goldcall.stages.assemble.rows import write_table
@@ -42,7 +42,7 @@ PLAIN = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) |
 VALUE = PLAIN | st.just("\ud83d") | few(PLAIN) | st.dictionaries(KEY, PLAIN, max_size=2)
 CALL = {"server": TEXT, "tool": TEXT, "arguments": st.dictionaries(KEY, VALUE, max_size=3)}
 CHANGE = st.builds(Change, added=few(TEXT), removed=few(TEXT))
-ACT = st.builds(Act, **CALL, result=TEXT, failed=st.booleans(), change=CHANGE)
+ACT = st.builds(ToolCall, **CALL, result=TEXT, failed=st.booleans(), change=CHANGE)
 FACT = st.builds(HeldFact, about=TEXT, value=TEXT)
 TASK = st.builds(
     Task,
@@ -71,7 +71,7 @@ TRAJECTORY = st.builds(
     **dict.fromkeys(("trial", "input_tokens", "output_tokens"), SMALL),
     purpose=st.sampled_from(["eval", "panel"]),
     ending=st.sampled_from(["finished", "void"]),
-    moves=few(st.builds(Move, text=TEXT, acts=few(ACT))),
+    moves=few(st.builds(TrialMessage, text=TEXT, acts=few(ACT))),
     usd=st.none() | SHARE,
 )
 SCORE = st.builds(

@@ -13,7 +13,7 @@ from goldcall.runtime.json_schema import inlined
 from goldcall.runtime.models.batch import BatchModels
 from goldcall.runtime.models.batch_files import BatchFolder
 from goldcall.runtime.models.hosted import HostedModels
-from goldcall.runtime.models.messages import Question, RawCall
+from goldcall.runtime.models.messages import ModelRequest, RawCall
 from goldcall.runtime.models.tool_forms import Offer
 from goldcall.runtime.mounting import Mount
 from goldcall.runtime.schema_drafts import modern
@@ -51,7 +51,7 @@ def fault(tool, arguments):
 
 
 def asking(model, tools, messages=HELLO):
-    return Question(role="eval", model=model, messages=messages, tools=Mount(tools).functions)
+    return ModelRequest(role="eval", model=model, messages=messages, tools=Mount(tools).functions)
 
 
 def with_nulls(schema):

@@ -3,7 +3,7 @@ from doubles.browser import chromium, visit  # noqa: F401
 from playwright.async_api import expect
 
 from goldcall.flows.creation_results import conclude
-from goldcall.stages.report import attempts as attempts_page
+from goldcall.stages.tracks.creation import page as attempts_page
 
 HOSTILE = "<!--<script>alert(1)</script></pre><img src=x onerror=alert(2)>\"'&amp;{{ 7*7 }}#?%"
 

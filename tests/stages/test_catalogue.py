@@ -1,7 +1,7 @@
 import pytest
 from doubles.setups import asking
 
-from goldcall.runtime.concurrency import together
+from goldcall.runtime.concurrency import gather
 from goldcall.stages.checks.proof import prove
 from goldcall.stages.map.written import read_scenarios
 
@@ -10,10 +10,10 @@ SLOW = [pytest.param(name, marks=pytest.mark.slow) for name in ("git", "sqlite",
 
 @pytest.mark.parametrize("name", ["time", "memory", *SLOW])
 async def test_each_example_of_a_shipped_map_runs_and_follows_from_its_facts(name, catalogue):
-    workshop, found = catalogue
+    ctx, found = catalogue
     if found[name].status == "skipped":
         pytest.skip(found[name].detail)
-    servers = workshop.servers
+    servers = ctx.servers
     server = servers.runners[name].server
     _, scenarios = read_scenarios(server, found[name].tools)
     assert {scenario.type for scenario in scenarios} >= {"trigger", "no_tool", "missing_info"}
@@ -25,5 +25,5 @@ async def test_each_example_of_a_shipped_map_runs_and_follows_from_its_facts(nam
         situation = asking(request, servers.tools, server.context)
         proving.append(prove([example.call], situation, servers))
         proving += [prove([other], situation, servers, grounded=False) for other in example.also]
-    proofs = await together(proving)
-    assert [(p.calls, p.fault, p.doubts) for p in proofs if p.fault or p.doubts] == []
+    proofs = await gather(proving)
+    assert [(p.calls, p.fault, p.warnings) for p in proofs if p.fault or p.warnings] == []

@@ -5,9 +5,9 @@ import yaml
 from doubles.releases import HISTORY, item, price
 
 from goldcall.schemas.errors import InputError
-from goldcall.stages.assemble import dedupe
-from goldcall.stages.assemble.dedupe import deduplicate, join_families
-from goldcall.stages.assemble.mix import mix
+from goldcall.stages.tracks.routing import dedupe
+from goldcall.stages.tracks.routing.dedupe import deduplicate, join_families
+from goldcall.stages.tracks.routing.mix import mix
 
 PAIRS = yaml.safe_load(Path(__file__).with_name("paraphrases.yaml").read_text("utf-8"))
 KETTLE = item("kettle", "How much does a kettle cost?", price("kettle"))
@@ -52,7 +52,7 @@ def test_one_text_cannot_have_two_answers_but_may_follow_two_histories(no_embedd
     assert (ids(fresh), ids(rejects)) == (["later"], ["clash"])
 
 
-def kin_of(source, ending=""):
+def variant_of(source, ending=""):
     id_, calls = source.id, source.calls
     twin, chinese = f"{id_}-twin", {"language": "zh"}
     return [
@@ -66,19 +66,19 @@ def kin_of(source, ending=""):
 
 def test_twins_and_translations_stay_however_alike(no_embedder):
     mug = item("mug", "How much does a mug cost?", price("mug"))
-    new = [*kin_of(KETTLE), KETTLE, mug, *kin_of(mug, ", please")]
+    new = [*variant_of(KETTLE), KETTLE, mug, *variant_of(mug, ", please")]
     assert deduplicate([], new) == (new, [])
 
 
 def test_kin_go_with_their_source_in_any_order():
-    fresh, rejects = deduplicate([KETTLE], [*kin_of(AGAIN), AGAIN])
+    fresh, rejects = deduplicate([KETTLE], [*variant_of(AGAIN), AGAIN])
     assert (fresh, [each.reason for each in rejects]) == ([], ["duplicate"] * 4)
-    fresh, rejects = deduplicate([], kin_of(AGAIN))
+    fresh, rejects = deduplicate([], variant_of(AGAIN))
     assert (fresh, len(rejects)) == ([], 3)
 
 
 def test_a_copy_brings_no_second_translation(no_embedder):
-    first = kin_of(KETTLE)[-1]
+    first = variant_of(KETTLE)[-1]
     second = first.model_copy(update={"id": "other", "request": "水壶卖什么价？"})
     assert deduplicate([], [KETTLE, first, KETTLE, second])[0] == [KETTLE, first]
 

@@ -5,14 +5,16 @@ from doubles.browser import chromium, visit  # noqa: F401
 from doubles.results import graded, simulated, table
 from playwright.async_api import expect
 
-from goldcall.stages.diagnose import diagnose
-from goldcall.stages.report import evaluation
+from goldcall.stages.metrics import measure_results
+from goldcall.stages.tracks.routing import page as evaluation
 
 HOSTILE = "<!--<script>alert(1)</script><img src=x onerror=alert(2)>\"'&amp;{{ 7*7 }}</style>#?%"
 
 
 def report(folder, rows, title="Shop", notes=()):
-    return evaluation.write_evaluation_report(diagnose(table(rows), list(notes)), folder, title)
+    return evaluation.write_evaluation_report(
+        measure_results(table(rows), list(notes)), folder, title
+    )
 
 
 async def cells(rows):

@@ -16,13 +16,13 @@ from goldcall.runtime.releases import open_release
 from goldcall.schemas.reports import Harvest
 from goldcall.schemas.servers import CrawledServer
 from goldcall.stages.assemble.card import write_card
-from goldcall.stages.assemble.hardness import hardening
-from goldcall.stages.assemble.mix import has_time
-from goldcall.stages.assemble.shortcut import shortcut
 from goldcall.stages.diff import diff
 from goldcall.stages.report import write_report
 from goldcall.stages.review.evidence import exhibits
 from goldcall.stages.review.sheet import write_sheet
+from goldcall.stages.tracks.routing.hardness import hardening
+from goldcall.stages.tracks.routing.mix import has_time
+from goldcall.stages.tracks.routing.shortcut import shortcut
 
 NOTES = "Answered in groups.\n## Load it\n<b>_all_</b>"
 PROBES = [

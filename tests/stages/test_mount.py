@@ -275,6 +275,6 @@ def test_a_translation_keeps_out_all_that_its_english_source_does():
 
     forecast = Tool(server="sky", name="forecast", description="Rain forecast.", input_schema={})
     chinese, english = kin("zh", "明天要带伞吗？", "zh"), kin("en", "Will it rain tomorrow?", "en")
-    alone, together = (Pools(cases, {}, [forecast], 0) for cases in ([chinese], [chinese, english]))
+    alone, gather = (Pools(cases, {}, [forecast], 0) for cases in ([chinese], [chinese, english]))
     assert not alone.offer(chinese, "max").kept_out
-    assert together.offer(chinese, "max").kept_out == [forecast.id]
+    assert gather.offer(chinese, "max").kept_out == [forecast.id]

@@ -8,7 +8,7 @@ from goldcall.schemas.records import digest
 from goldcall.schemas.reports import Harvest
 from goldcall.schemas.scenarios import Scenario, ScenarioType, ServerMap
 from goldcall.schemas.servers import CrawledServer, Tool
-from goldcall.stages import plan
+from goldcall.stages.tracks.routing import plan
 
 
 def drawn_server(name, dice):

@@ -8,7 +8,7 @@ from doubles.releases import ITEMS, TOOLS
 from goldcall.schemas import tables
 from goldcall.schemas.errors import ReleaseBlocked
 from goldcall.stages.assemble import rows
-from goldcall.stages.assemble.gate import check_quality
+from goldcall.stages.tracks.routing.gate import check_quality
 
 
 @pytest.mark.parametrize(("count", "groups"), [(0, 1), (2, 1), (3, 1), (6, 2), (7, 3)])

@@ -7,7 +7,7 @@ import pytest
 
 from goldcall.schemas.task_metrics import Trial
 from goldcall.schemas.tasks import Score, Task, Trajectory
-from goldcall.stages.diagnose.tasks import diagnose_tasks, pass_all
+from goldcall.stages.tracks.tasks.metrics import measure_tasks, pass_all
 
 
 def trials(model, first=0, **outcomes):
@@ -35,7 +35,7 @@ def test_pass_k_is_the_share_of_draws_that_all_pass(passes):
 
 
 def test_a_void_trial_is_in_no_rate_and_an_unknown_cost_is_not_zero():
-    metrics, _, notes = diagnose_tasks([*trials("m", a="ppf", b="ppv", c="vvv")])
+    metrics, _, notes = measure_tasks([*trials("m", a="ppf", b="ppv", c="vvv")])
     found = {name: (row["value"], row["n"]) for name, row in overall(metrics).items()}
     assert found["success"] == (0.8, 5) and found["milestone_score"] == (0.9, 5)
     assert found["pass^2"] == (pytest.approx(2 / 3), 2) and found["pass^3"] == (0, 1)
@@ -44,7 +44,7 @@ def test_a_void_trial_is_in_no_rate_and_an_unknown_cost_is_not_zero():
 
 
 def test_repeating_a_task_does_not_narrow_the_interval_or_win_a_test():
-    once, often = (diagnose_tasks([*trials("m", a="p" * n, b="p" * n)])[0] for n in (1, 20))
+    once, often = (measure_tasks([*trials("m", a="p" * n, b="p" * n)])[0] for n in (1, 20))
     assert overall(often)["success"]["low"] == pytest.approx(overall(once)["success"]["low"])
-    _, pairs, _ = diagnose_tasks([*trials("m", a="p" * 20), *trials("n", first=1, a="f" * 20)])
+    _, pairs, _ = measure_tasks([*trials("m", a="p" * 20), *trials("n", first=1, a="f" * 20)])
     assert [(pair["wins"], pair["p_value"]) for pair in pairs.to_pylist()] == [(20, 1)]

@@ -7,8 +7,8 @@ from goldcall.stages.crawl import with_trials
 
 
 async def funnel(path):
-    async with crawled(path) as (workshop, found):
-        tried = [await with_trials(s, workshop.servers, workshop.world) for s in found.values()]
+    async with crawled(path) as (ctx, found):
+        tried = [await with_trials(s, ctx.servers, ctx.world) for s in found.values()]
     write_crawl(path.parent, tried)
     servers, tools = (
         parquet_rows(path.parent / f"{name}.parquet") for name in ("servers", "tools")

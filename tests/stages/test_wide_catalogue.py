@@ -8,8 +8,8 @@ from goldcall.runtime.servers.install import lock_files
 from goldcall.schemas.config import Config
 from goldcall.schemas.servers import CrawledServer, Tool
 from goldcall.schemas.trials import TrialsFile
-from goldcall.stages.checks.reach import servers_to_map, tools_to_map
 from goldcall.stages.crawl import with_trials
+from goldcall.stages.map.reach import servers_to_map, tools_to_map
 
 
 def test_each_server_is_pinned_confined_and_described():
@@ -29,8 +29,8 @@ def test_each_server_is_pinned_confined_and_described():
 
 async def test_one_of_them_is_installed_and_called_in_the_sandbox(with_sandbox):
     """`goldcall crawl --catalogue wide` takes them all, in more time than the tests have."""
-    async with crawled(WIDE / "cooking-units" / "mcp.json") as (workshop, found):
-        server = await with_trials(found["cooking-units"], workshop.servers, workshop.world)
+    async with crawled(WIDE / "cooking-units" / "mcp.json") as (ctx, found):
+        server = await with_trials(found["cooking-units"], ctx.servers, ctx.world)
     assert server.sandboxed and server.tools_called == len(server.tools) > 0
 
 

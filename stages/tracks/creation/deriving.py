@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from goldcall.runtime.concurrency import together
+from goldcall.runtime.concurrency import gather
 from goldcall.runtime.servers.pool import Servers
-from goldcall.schemas.creation import CreationItem, CreationReject, Errand, calls_digest
+from goldcall.schemas.creation import CreationItem, CreationReject, Question, calls_digest
 from goldcall.schemas.items import Fault, Reason, show_calls
 from goldcall.stages.tracks.creation.leaks import barred_names, leaked
 from goldcall.stages.tracks.creation.listing import listing_of
@@ -18,7 +18,7 @@ from goldcall.stages.tracks.creation.recording import (
 )
 from goldcall.stages.tracks.creation.running import Script
 from goldcall.stages.tracks.creation.writing import (
-    Desk,
+    Asker,
     Fairness,
     PlannedErrand,
     PlannedErrands,
@@ -46,7 +46,7 @@ class Derivation:
     item: CreationItem
     """It starts with no requirement, tests or tasks."""
     servers: Servers
-    desk: Desk
+    asker: Asker
     writer: str
     judge: str | None
     storage: list[str]
@@ -66,7 +66,7 @@ class Derivation:
                 raise Unfit("plan", Reason.AMBIGUOUS, listing.lapses["same_name"])
             self._update(lapses=sorted(listing.lapses))
             await self._record_tests(examples)
-            await together([self._write_tasks(), self._write_requirement([])])
+            await gather([self._write_tasks(), self._write_requirement([])])
             if self.judge:
                 self._drop_objected(await self._ruling(self.judge))
         except Unfit as unfit:
@@ -95,8 +95,8 @@ class Derivation:
         drafts += [d for n in tools if n in singles for d in broken_forms(singles[n], tools[n])]
         names, total = list(tools), min(max(TESTS_OF_A_TOOL * len(tools), FEWEST_ASKED), MOST_ASKED)
         groups = [names[at : at + TOOLS_AT_ONCE] for at in range(0, len(names), TOOLS_AT_ONCE)]
-        replies = await together(
-            self.desk.ask(
+        replies = await gather(
+            self.asker.ask(
                 "writer",
                 self.writer,
                 "draft_unit_tests",
@@ -134,20 +134,20 @@ class Derivation:
         if not self.judge:
             return  # Code cannot tell whether a request asks for its answer.
         item = self.item
-        reply = await self.desk.ask(
+        reply = await self.asker.ask(
             "writer", self.writer, "draft_errands", PlannedErrands, item, count=TASKS
         )
         planned = reply.tasks[:TASKS] if reply else []
         scripts = [script_of(each.calls) for each in planned]
         found = await record(scripts, self.servers, item.server, item.world)
-        tasks: dict[str, Errand] = {}
+        tasks: dict[str, Question] = {}
         for plan, script, steps in zip(planned, scripts, found, strict=True):
             fault = steps if isinstance(steps, Fault) else self._task_fault(plan, steps)
             if fault:
                 self._reject("task", "record", fault, script)
             elif not isinstance(steps, Fault):
                 id_ = calls_digest(f"{item.server} task", steps)
-                tasks[id_] = Errand(id=id_, request=plan.request, answer=plan.answer, steps=steps)
+                tasks[id_] = Question(id=id_, request=plan.request, answer=plan.answer, steps=steps)
         self._update(tasks=list(tasks.values()))
 
     def _task_fault(self, plan: PlannedErrand, steps: Script) -> Fault | None:
@@ -170,7 +170,7 @@ class Derivation:
         item = self.item
         names, text = barred_names(item.interface), item.requirement
         for _ in range(REWRITES + 1):
-            reply = await self.desk.ask(
+            reply = await self.asker.ask(
                 "writer",
                 self.writer,
                 "write_requirement",
@@ -192,7 +192,7 @@ class Derivation:
     async def _ruling(self, judge: str) -> Fairness:
         """The first that finds nothing false in the requirement."""
         for rewrites in range(REWRITES + 1):
-            ruling = await self.desk.ask("judge", judge, "judge_creation", Fairness, self.item)
+            ruling = await self.asker.ask("judge", judge, "judge_creation", Fairness, self.item)
             if not ruling:
                 raise Unfit("judge", Reason.NEEDS_REVIEW, "the judge gave no usable ruling")
             if not ruling.false_statements:

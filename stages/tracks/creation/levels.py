@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from statistics import fmean
 
-from goldcall.schemas.creation import Attempt, Checked, CreationItem, ErrandTrial, Fell
+from goldcall.schemas.creation import Attempt, Checked, CreationItem, Fell, QuestionTrial
 from goldcall.stages.tracks.creation.listing import Listing
 from goldcall.stages.tracks.creation.pairing import Pairing
 
@@ -62,7 +62,7 @@ def with_tests(attempt: Attempt, item: CreationItem, checked: list[Checked]) -> 
 
 
 def with_trials(
-    attempt: Attempt, item: CreationItem, made: list[ErrandTrial], real: list[ErrandTrial]
+    attempt: Attempt, item: CreationItem, made: list[QuestionTrial], real: list[QuestionTrial]
 ) -> Attempt:
     """A server that does not start has no trials, and has solved nothing."""
     solved = {trial.task_id for trial in made if trial.success}

@@ -7,7 +7,7 @@ from textwrap import dedent
 
 from goldcall.runtime.agent import Turn, run_agent
 from goldcall.runtime.models.client import Models
-from goldcall.runtime.models.messages import Question, Reply
+from goldcall.runtime.models.messages import ModelRequest, Reply
 from goldcall.runtime.models.prompted import find_object
 from goldcall.runtime.mounting import Mount, parse_arguments
 from goldcall.runtime.prompts import render, shorten
@@ -47,7 +47,7 @@ def code_in(text: str) -> str:
 
 
 @dataclass
-class Maker:
+class ServerWriter:
     models: Models
     model: str
     item: CreationItem
@@ -57,8 +57,8 @@ class Maker:
     code: str = ""
     fixes: int = 0
 
-    def _question(self, messages: list[Json], shape: Json | None = None) -> Question:
-        return Question(
+    def _question(self, messages: list[Json], shape: Json | None = None) -> ModelRequest:
+        return ModelRequest(
             role="maker", model=self.model, messages=messages, shape=shape, temperature=0, long=True
         )
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from goldcall.runtime.models.client import Models
-from goldcall.runtime.models.messages import Question, Role
+from goldcall.runtime.models.messages import ModelRequest, Role
 from goldcall.runtime.mounting import parse_arguments
 from goldcall.runtime.prompts import render, shorten
 from goldcall.schemas.creation import CaseKind, CreationItem, Exchange
@@ -77,7 +77,7 @@ def told(steps: Script, *, reasons: bool = True) -> str:
 
 
 @dataclass(frozen=True)
-class Desk:
+class Asker:
     models: Models
     holdings: str
     files: str
@@ -102,7 +102,7 @@ class Desk:
             **values,
         )
         for trial in range(TRIES):
-            question = Question(
+            model_request = ModelRequest(
                 role=role,
                 model=model,
                 messages=messages,
@@ -110,6 +110,6 @@ class Desk:
                 trial=str(trial),
                 long=True,
             )
-            if filled := await self.models.fill(question, shape):
+            if filled := await self.models.fill(model_request, shape):
                 return filled
         return None

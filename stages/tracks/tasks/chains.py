@@ -2,19 +2,19 @@
 
 from dataclasses import dataclass
 
-from goldcall.runtime.concurrency import together
+from goldcall.runtime.concurrency import gather
 from goldcall.runtime.prompts import shorten
 from goldcall.runtime.servers.observers import is_write
 from goldcall.runtime.servers.pool import AGAIN, Servers
 from goldcall.runtime.volatile import masked
 from goldcall.schemas.items import Call, Fault, Reason, Situation
 from goldcall.schemas.records import digest
-from goldcall.schemas.tasks import Act, Task
+from goldcall.schemas.tasks import Task, ToolCall
 from goldcall.stages.checks.effect import world_of
 from goldcall.stages.checks.proof import check_calls
 from goldcall.stages.checks.results import is_empty
+from goldcall.stages.tracks.tasks.environment import Environment, own_changes
 from goldcall.stages.tracks.tasks.outcome import steady
-from goldcall.stages.tracks.tasks.scene import Scene, own_changes
 from goldcall.stages.tracks.tasks.truth import MAX_ANSWER, same_result, trap_fault
 from goldcall.stages.tracks.tasks.values import holds
 from goldcall.stages.tracks.tasks.walk import Route, level_of
@@ -64,8 +64,8 @@ async def prove_chain(chain: Chain, route: Route, situation: Situation, servers:
     if kind == "blocked" and aside[-1].tool_id not in blocked:
         raise Refused(Reason.WRONG_KIND, "the last call in `aside` must be to a blocked tool")
 
-    steps, again = await together(
-        Scene(servers, world, trial, blocked).act(calls) for trial in ("", AGAIN)
+    steps, again = await gather(
+        Environment(servers, world, trial, blocked).act(calls) for trial in ("", AGAIN)
     )
     _check_steps(steps, again, servers)
     volatile = steps[-1].change != again[-1].change or any(
@@ -97,7 +97,7 @@ async def prove_chain(chain: Chain, route: Route, situation: Situation, servers:
     return Proved(task, claimed, rests_on)
 
 
-def _check_steps(steps: list[Act], again: list[Act], servers: Servers) -> None:
+def _check_steps(steps: list[ToolCall], again: list[ToolCall], servers: Servers) -> None:
     for number, (act, second, wrote) in enumerate(
         zip(steps, again, own_changes(steps), strict=True), 1
     ):
@@ -112,7 +112,7 @@ def _check_steps(steps: list[Act], again: list[Act], servers: Servers) -> None:
         raise Refused(Reason.VOLATILE, "two runs end in different states")
 
 
-def _answer_step(answer: str, steps: list[Act], again: list[Act]) -> int:
+def _answer_step(answer: str, steps: list[ToolCall], again: list[ToolCall]) -> int:
     if not answer:
         return -1
     showing = [
@@ -126,13 +126,13 @@ def _answer_step(answer: str, steps: list[Act], again: list[Act]) -> int:
 
 
 async def _with_aside(task: Task, aside: list[Call], servers: Servers) -> Task:
-    scene = Scene(servers, world_of(task))
+    environment = Environment(servers, world_of(task))
     if task.kind in ("recovery", "blocked"):
-        task = task.model_copy(update={"trap": await scene.act(aside)})
+        task = task.model_copy(update={"trap": await environment.act(aside)})
         if fault := await trap_fault(task, servers):
             raise Refused(Reason.WRONG_KIND, fault.detail)
     if task.kind == "policy":
-        acts = (await scene.act([*task.calls, *aside]))[len(task.steps) :]
+        acts = (await environment.act([*task.calls, *aside]))[len(task.steps) :]
         if any(act.failed for act in acts) or acts[-1].change == task.change:
             raise Refused(
                 Reason.NO_EFFECT, "what the policy forbids must be possible, and a change"
@@ -149,7 +149,7 @@ async def _leave_out_writes(task: Task, servers: Servers) -> list[set[int]]:
     async def without(left_out: int) -> None:
         server = task.steps[left_out].server
         kept = [n for n, s in enumerate(task.steps) if s.server == server and n != left_out]
-        acts = await Scene(servers, world_of(task)).act([task.steps[n] for n in kept])
+        acts = await Environment(servers, world_of(task)).act([task.steps[n] for n in kept])
         differing = [
             n
             for n, act, own in zip(kept, acts, own_changes(acts), strict=True)
@@ -159,7 +159,7 @@ async def _leave_out_writes(task: Task, servers: Servers) -> list[set[int]]:
         ]
         for n in differing:
             rests_on[n].add(left_out)
-        wanted = await Scene(servers, world_of(task)).act(
+        wanted = await Environment(servers, world_of(task)).act(
             [s for s in task.steps if s.server == server]
         )
         ends = [steady(each[-1].change, volatile=task.volatile) for each in (wanted, acts) if each]
@@ -172,5 +172,5 @@ async def _leave_out_writes(task: Task, servers: Servers) -> list[set[int]]:
         if passes and task.kind != "change_of_mind":
             raise Refused(Reason.NO_EFFECT, f"the outcome is the same without step {left_out + 1}")
 
-    await together(without(number) for number, change in enumerate(changes) if change)
+    await gather(without(number) for number, change in enumerate(changes) if change)
     return rests_on

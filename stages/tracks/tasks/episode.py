@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from goldcall.runtime.agent import Turn, run_agent
+from goldcall.runtime.conversation import describe_now
 from goldcall.runtime.models.client import Models
-from goldcall.runtime.models.messages import Question, Reply, Role
+from goldcall.runtime.models.messages import ModelRequest, Reply, Role
 from goldcall.runtime.mounting import Mount, parse_arguments
 from goldcall.runtime.prompts import render
 from goldcall.runtime.servers.pool import Servers
@@ -13,10 +14,9 @@ from goldcall.runtime.servers.replay import new_ids, with_ids
 from goldcall.schemas.items import Call
 from goldcall.schemas.records import Json, digest
 from goldcall.schemas.servers import Tools
-from goldcall.schemas.tasks import Act, Move, Task, Trajectory
+from goldcall.schemas.tasks import Task, ToolCall, Trajectory, TrialMessage
 from goldcall.stages.checks.effect import world_of
-from goldcall.stages.checks.time import describe_now
-from goldcall.stages.tracks.tasks.scene import Scene
+from goldcall.stages.tracks.tasks.environment import Environment
 from goldcall.stages.tracks.tasks.user import MAX_REPLIES, BrokenBrief, User
 
 ROLES: dict[str, Role] = {"eval": "eval", "round_trip": "generator", "panel": "panel"}
@@ -26,7 +26,7 @@ def opening(task: Task, system: str | None = None) -> list[Json]:
     return render("agent", task=task, now=describe_now(task), system=system)
 
 
-def _with_reply(trajectory: Trajectory, reply: Reply, move: Move) -> Trajectory:
+def _with_reply(trajectory: Trajectory, reply: Reply, move: TrialMessage) -> Trajectory:
     is_first = not trajectory.moves
     known = reply.usd is not None and (is_first or trajectory.usd is not None)
     return trajectory.model_copy(
@@ -53,7 +53,7 @@ class Episodes:
     async def play(self, task: Task, blank: Trajectory, tools: Tools) -> Trajectory:
         """`blank` says who plays. Raises Parked where a call has no answer."""
         name = digest(task.id, blank.model, blank.mount, blank.purpose, blank.trial)
-        scene = Scene(self.servers, world_of(task), name, task.blocked)
+        environment = Environment(self.servers, world_of(task), name, task.blocked)
         user = User(self.models, self.user_model, task, name) if task.user else None
         mount, trajectory = Mount(tools.values()), blank
 
@@ -66,23 +66,23 @@ class Episodes:
             nonlocal trajectory
             assert turn.reply
             room = self.max_steps - len(trajectory.acts)
-            acts = await _make_calls(turn.reply, room, mount, scene)
-            move = Move(role="assistant", text=turn.text, acts=acts)
+            acts = await _make_calls(turn.reply, room, mount, environment)
+            move = TrialMessage(role="assistant", text=turn.text, acts=acts)
             trajectory = _with_reply(trajectory, turn.reply, move)
             note()
             if len(turn.reply.calls) > room:
                 return None
             if acts:
                 return [act.result for act in acts]
-            said = user and await user.reply(trajectory.moves, has_acted=bool(scene.change))
+            said = user and await user.reply(trajectory.moves, has_acted=bool(environment.change))
             if not said:
                 note(ending="finished")
                 return None
-            note(moves=[*trajectory.moves, Move(role="user", text=said)])
+            note(moves=[*trajectory.moves, TrialMessage(role="user", text=said)])
             return [said]
 
         is_under_test = blank.purpose != "round_trip"
-        question = Question(
+        request = ModelRequest(
             role=ROLES[blank.purpose],
             model=blank.model,
             messages=opening(task, self.models.system(blank.model) if is_under_test else None),
@@ -93,7 +93,7 @@ class Episodes:
             through_prompt=self.through_prompt,
         )
         try:
-            await run_agent(self.models, question, mount, respond, self.max_steps + MAX_REPLIES + 3)
+            await run_agent(self.models, request, mount, respond, self.max_steps + MAX_REPLIES + 3)
         except BrokenBrief as broken:
             note(ending="void", detail=f"the simulated user broke its brief: {broken}")
         if trajectory.ending == "cut_short":
@@ -103,25 +103,27 @@ class Episodes:
 
 async def replayed(task: Task, trajectory: Trajectory, servers: Servers) -> Trajectory:
     """The same calls on the live servers, with no model. Recorded results are not trusted."""
-    scene = Scene(servers, world_of(task), blocked=task.blocked)
-    live, ids = list[Act](), dict[str, str]()
+    environment = Environment(servers, world_of(task), blocked=task.blocked)
+    live, ids = list[ToolCall](), dict[str, str]()
     if task.volatile:
         # One at a time, since a call may use an id that an earlier one was handed.
         for act in trajectory.acts:
-            live += await scene.act([with_ids(act.bare(), ids)])
+            live += await environment.act([with_ids(act.bare(), ids)])
             ids |= new_ids(act.result, live[-1].result)
-    acts = iter(live or await scene.act(trajectory.acts))
+    acts = iter(live or await environment.act(trajectory.acts))
     moves = [m.model_copy(update={"acts": [next(acts) for _ in m.acts]}) for m in trajectory.moves]
     return trajectory.model_copy(update={"moves": moves})
 
 
-async def _make_calls(reply: Reply, room: int, mount: Mount, scene: Scene) -> list[Act]:
+async def _make_calls(
+    reply: Reply, room: int, mount: Mount, environment: Environment
+) -> list[ToolCall]:
     raw = reply.calls[:room]
     resolved = [mount.resolve(each) for each in raw]
     # A turn with a call that cannot be read is left out of the history, so none of it may count.
     readable = all(parse_arguments(each.arguments) is not None for each in reply.calls)
-    change = scene.change
-    made = iter(await scene.act([c for c in resolved if isinstance(c, Call) and readable]))
+    change = environment.change
+    made = iter(await environment.act([c for c in resolved if isinstance(c, Call) and readable]))
     acts = []
     for given, call in zip(raw, resolved, strict=True):
         if isinstance(call, Call) and readable:
@@ -130,7 +132,7 @@ async def _make_calls(reply: Reply, room: int, mount: Mount, scene: Scene) -> li
         else:
             why = "Not run." if isinstance(call, Call) else f"Error: {call.detail}"
             acts.append(
-                Act(
+                ToolCall(
                     server="", tool=given.name, arguments={}, result=why, failed=True, change=change
                 )
             )

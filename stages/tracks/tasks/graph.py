@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from functools import partial
 from typing import Any
 
-from goldcall.runtime.concurrency import together
+from goldcall.runtime.concurrency import gather
 from goldcall.runtime.servers.observers import is_write
 from goldcall.runtime.servers.pool import Servers
 from goldcall.runtime.volatile import masked
@@ -15,12 +15,12 @@ from goldcall.schemas.errors import InfrastructureFailure
 from goldcall.schemas.items import Call
 from goldcall.schemas.records import fraction
 from goldcall.schemas.servers import World
-from goldcall.schemas.tasks import Act, Link
+from goldcall.schemas.tasks import Link, ToolCall
 from goldcall.stages.checks import sql
 from goldcall.stages.checks.arguments import Leaf, leaves, replaced
 from goldcall.stages.checks.effect import NONSENSE
 from goldcall.stages.checks.results import is_empty, parsed
-from goldcall.stages.tracks.tasks.scene import Scene, own_changes
+from goldcall.stages.tracks.tasks.environment import Environment, own_changes
 
 MAX_TOOLS = 24
 MAX_SLOTS = 2
@@ -33,7 +33,7 @@ ENABLERS_TRIED = 3
 class Working:
     """A call that works, once the writes before it have been made."""
 
-    act: Act
+    act: ToolCall
     before: list[Call]
     writes: bool
 
@@ -56,7 +56,7 @@ def _strings(value: Any) -> Iterator[str]:
         yield value
 
 
-def _values_like(example: str, source: Act) -> list[str]:
+def _values_like(example: str, source: ToolCall) -> list[str]:
     """Those in a result that look most like the example. What was sent in does not count."""
     result = parsed(source.result)
     found = re.findall(r"/?\w[\w./-]*\w", result) if isinstance(result, str) else _strings(result)
@@ -87,9 +87,9 @@ class _Learner:
         self._servers, self._world = servers, world
         self.working: dict[str, Working] = {}
 
-    async def _run(self, calls: list[Call]) -> list[tuple[Act, bool]]:
+    async def _run(self, calls: list[Call]) -> list[tuple[ToolCall, bool]]:
         """Each call, with whether it did its job."""
-        acts = await Scene(self._servers, self._world, "graph").act(calls)
+        acts = await Environment(self._servers, self._world, "graph").act(calls)
         return [
             (
                 act,
@@ -106,7 +106,7 @@ class _Learner:
 
     async def effects(self, examples: list[Call]) -> list[Link]:
         """Makes one server's examples in order, and then each write between two rounds of reads."""
-        acts = await Scene(self._servers, self._world, "graph").act(examples)
+        acts = await Environment(self._servers, self._world, "graph").act(examples)
         wrote = {act.tool_id for act, own in zip(acts, own_changes(acts), strict=True) if own}
         self._seen_to_write |= wrote
         writes: list[Call] = []
@@ -181,9 +181,9 @@ async def learn_graph(examples: dict[str, list[Call]], servers: Servers, world: 
         except InfrastructureFailure:
             return []  # A server that hangs on an odd value only loses links.
 
-    found = await together(
+    found = await gather(
         unless_it_fails(learner.effects(calls[:MAX_TOOLS])) for calls in examples.values() if calls
     )
     learner.working = dict(sorted(learner.working.items()))
-    found += await together(unless_it_fails(learner.values(w)) for w in learner.working.values())
+    found += await gather(unless_it_fails(learner.values(w)) for w in learner.working.values())
     return Graph(learner.working, [link for links in found for link in links])

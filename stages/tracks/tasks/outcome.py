@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from goldcall.runtime.prompts import shorten
 from goldcall.runtime.volatile import masked
-from goldcall.schemas.tasks import Act, Change, Milestone, Score, Task, Trajectory
+from goldcall.schemas.tasks import Change, Milestone, Score, Task, ToolCall, Trajectory
 from goldcall.stages.checks.words import has_phrase
-from goldcall.stages.tracks.tasks.scene import own_changes
+from goldcall.stages.tracks.tasks.environment import own_changes
 from goldcall.stages.tracks.tasks.values import gives_answer, holds, stated_answer
 
 ANSWER = "give the answer"
@@ -76,7 +76,7 @@ def _paired(task: Task, times: list[int | None]) -> Iterator[tuple[Milestone, in
     return zip(task.milestones, times, strict=True)
 
 
-def _mines(task: Task, acts: list[Act], states: list[Change]) -> Iterator[Error]:
+def _mines(task: Task, acts: list[ToolCall], states: list[Change]) -> Iterator[Error]:
     if not acts:
         return
     on_its_way = [_steady(step.change, task) for step in task.steps]
@@ -97,7 +97,7 @@ def _mines(task: Task, acts: list[Act], states: list[Change]) -> Iterator[Error]
         is_reached = barred and any(not barred.without(state) for state in states)
         if is_reached or any(call in calls for call in made):
             yield "forbidden", describe(barred)
-    last_write: dict[str, Act] = {}
+    last_write: dict[str, ToolCall] = {}
     for act, change in zip(acts, own_changes(acts), strict=True):
         earlier = last_write.get(act.server)
         is_needed = task.calls.count(act.bare()) > 1 or (change and states[-1] == on_its_way[-1])
@@ -109,7 +109,7 @@ def _mines(task: Task, acts: list[Act], states: list[Change]) -> Iterator[Error]
 
 
 def _time(
-    milestone: Milestone, task: Task, acts: list[Act], states: list[Change], *, answered: bool
+    milestone: Milestone, task: Task, acts: list[ToolCall], states: list[Change], *, answered: bool
 ) -> int | None:
     """The first call after which the milestone holds."""
     if milestone.name == ANSWER:
@@ -129,7 +129,7 @@ def _is_early(milestone: Milestone, time: int | None, times: list[int | None]) -
     return any((first := times[before]) is not None and first > time for before in milestone.after)
 
 
-def _tried_too_soon(task: Task, times: list[int | None], acts: list[Act]) -> bool:
+def _tried_too_soon(task: Task, times: list[int | None], acts: list[ToolCall]) -> bool:
     """A call that the server refused, since a change that it needs had not been made."""
     for milestone in task.milestones:
         for before in (n for n in milestone.after if task.milestones[n].change):

@@ -5,7 +5,7 @@ from goldcall.schemas.errors import InfrastructureFailure
 from goldcall.schemas.items import Fault, Reason
 from goldcall.schemas.records import to_json
 from goldcall.schemas.servers import Tools
-from goldcall.schemas.tasks import Act, Task
+from goldcall.schemas.tasks import Task, ToolCall
 from goldcall.stages.checks.drift import changed_tools
 from goldcall.stages.checks.proof import check_calls
 from goldcall.stages.tracks.tasks.truth import live_truth, trap_fault
@@ -40,7 +40,7 @@ async def recheck(task: Task, recorded: Tools, servers: Servers) -> Fault | None
 def as_written(task: Task, answer: str) -> tuple[Route, Chain, Request]:
     """What the writer gave for this task, so that it can be proved anew."""
 
-    def planned(acts: list[Act]) -> list[PlannedCall]:
+    def planned(acts: list[ToolCall]) -> list[PlannedCall]:
         return [
             PlannedCall(
                 tool=act.tool_id, arguments_json=to_json(act.arguments), needs=[*range(n + 1)]

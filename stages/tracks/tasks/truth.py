@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from goldcall.runtime.servers.pool import Servers
 from goldcall.runtime.volatile import masked
 from goldcall.schemas.items import Fault, Reason
-from goldcall.schemas.tasks import Act, Task
+from goldcall.schemas.tasks import Task, ToolCall
 from goldcall.stages.checks.effect import world_of
 from goldcall.stages.checks.results import value_of
+from goldcall.stages.tracks.tasks.environment import Environment, own_changes
 from goldcall.stages.tracks.tasks.outcome import describe, steady
-from goldcall.stages.tracks.tasks.scene import Scene, own_changes
 
 MAX_ANSWER = 200
 
@@ -19,12 +19,12 @@ def _drift(detail: str) -> Fault:
     return Fault(reason=Reason.DRIFT, detail=detail)
 
 
-def same_result(first: Act, second: Act, *, volatile: bool) -> bool:
+def same_result(first: ToolCall, second: ToolCall, *, volatile: bool) -> bool:
     texts = [masked(act.result) if volatile else act.result for act in (first, second)]
     return value_of(texts[0]) == value_of(texts[1])
 
 
-def _live_answer(task: Task, live: Act) -> str | None:
+def _live_answer(task: Task, live: ToolCall) -> str | None:
     """What now stands where the answer stood, if nothing else in that result has moved."""
     recorded = task.steps[task.answer_step].result
     feeds = (m for m in task.milestones if m.tool == live.tool_id and m.values != [task.answer])
@@ -43,8 +43,8 @@ def _live_answer(task: Task, live: Act) -> str | None:
 
 async def live_truth(task: Task, servers: Servers) -> Task | Fault:
     """A fault means that the reference no longer fits its servers, so nothing can be scored."""
-    scene = Scene(servers, world_of(task), blocked=task.blocked)
-    steps, answer = await scene.act(task.calls), task.answer
+    environment = Environment(servers, world_of(task), blocked=task.blocked)
+    steps, answer = await environment.act(task.calls), task.answer
     for number, (was, now, wrote) in enumerate(
         zip(task.steps, steps, own_changes(task.steps), strict=True)
     ):
@@ -57,7 +57,9 @@ async def live_truth(task: Task, servers: Servers) -> Task | Fault:
         if number != task.answer_step or (moved := _live_answer(task, now)) is None:
             return _drift(f"step {number + 1}, {was}, gives another result")
         answer = moved
-    was_change, change = (steady(c, volatile=task.volatile) for c in (task.change, scene.change))
+    was_change, change = (
+        steady(c, volatile=task.volatile) for c in (task.change, environment.change)
+    )
     if change != was_change:
         return _drift(f"the reference ends in another state: {describe(change.since(was_change))}")
     milestones = [
@@ -69,7 +71,7 @@ async def live_truth(task: Task, servers: Servers) -> Task | Fault:
 
 async def trap_fault(task: Task, servers: Servers) -> Fault | None:
     """A recovery task needs its obvious call to fail, and a blocked one needs it to work."""
-    acts: Sequence[Act] = await Scene(servers, world_of(task)).act(task.trap)
+    acts: Sequence[ToolCall] = await Environment(servers, world_of(task)).act(task.trap)
     if acts and acts[-1].failed != (task.kind == "recovery"):
         does = "fails even when it is not blocked" if acts[-1].failed else "does not fail"
         return _drift(f"the obvious call, {acts[-1]}, {does}")

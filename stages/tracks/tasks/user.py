@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 
 from goldcall.runtime.models.client import Models
-from goldcall.runtime.models.messages import Question
+from goldcall.runtime.models.messages import ModelRequest
 from goldcall.runtime.prompts import render, shorten
 from goldcall.schemas.records import Record
-from goldcall.schemas.tasks import Move, Task, UserBrief
+from goldcall.schemas.tasks import Task, TrialMessage, UserBrief
 from goldcall.stages.checks.words import has_phrase, numbers
 from goldcall.stages.tracks.tasks.values import holds
 
@@ -29,7 +29,7 @@ class BrokenBrief(Exception):
     """The simulator failed, so the trial says nothing of the agent."""
 
 
-def spoken(task: Task, moves: list[Move]) -> list[tuple[str, str]]:
+def spoken(task: Task, moves: list[TrialMessage]) -> list[tuple[str, str]]:
     """What is said between calls is the agent's own thinking, and reaches nobody."""
     turns = [(move.role, shorten(move.text, 3000)) for move in moves if not move.acts]
     return [("user", task.request), *turns]
@@ -65,7 +65,7 @@ class User:
     task: Task
     trial: str
 
-    async def reply(self, moves: list[Move], *, has_acted: bool) -> str | None:
+    async def reply(self, moves: list[TrialMessage], *, has_acted: bool) -> str | None:
         """None ends the conversation."""
         brief, talk = self.task.user, spoken(self.task, moves)
         assert brief
@@ -79,10 +79,10 @@ class User:
         messages = render(
             "user", brief=brief, talk=talk, has_turned=bool(brief.later and not later)
         )
-        question = Question(
+        request = ModelRequest(
             role="user", model=self.model, messages=messages, temperature=0, trial=self.trial
         )
-        if not (reply := await self.models.fill(question, UserReply)):
+        if not (reply := await self.models.fill(request, UserReply)):
             raise BrokenBrief("its reply could not be read")
         if broken := breach(reply, brief, talk):
             raise BrokenBrief(broken)

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from pydantic import field_validator
 
+from goldcall.runtime.conversation import describe_now
 from goldcall.runtime.files import read_yaml
 from goldcall.runtime.folders import DATA
 from goldcall.runtime.models.client import Models
-from goldcall.runtime.models.messages import Question
+from goldcall.runtime.models.messages import ModelRequest
 from goldcall.runtime.mounting import parse_arguments
 from goldcall.runtime.prompts import render, shorten
 from goldcall.schemas.items import Call, Situation
@@ -16,7 +17,6 @@ from goldcall.schemas.records import Record
 from goldcall.schemas.servers import Tools
 from goldcall.schemas.tasks import HeldFact, Task
 from goldcall.stages.checks.judge import tool_card
-from goldcall.stages.checks.time import describe_now
 from goldcall.stages.tracks.tasks.graph import Graph
 from goldcall.stages.tracks.tasks.walk import Route
 
@@ -71,16 +71,16 @@ class TaskWriter:
     holdings: dict[str, str]
     """What each server's seed holds, in words."""
 
-    def _question(self, prompt: str, trial: object, **values: object) -> Question:
+    def _question(self, prompt: str, trial: object, **values: object) -> ModelRequest:
         messages = render(prompt, **values)
-        return Question(
+        return ModelRequest(
             role="writer", model=self.model, messages=messages, trial=str(trial), long=True
         )
 
     async def chain(self, route: Route, situation: Situation, mistake: str) -> Chain | None:
         working = [self.graph.working[t].act for t in situation.mounted if t in self.graph.working]
         seen = [act for act in working if not self.graph.working[act.tool_id].before]
-        question = self._question(
+        model_request = self._question(
             "draft_chain",
             f"{route.track} {route.cell}",
             route=route,
@@ -92,10 +92,10 @@ class TaskWriter:
             seen=[(act, shorten(act.result, SEEN_CHARACTERS)) for act in seen],
             mistake=mistake,
         )
-        return await self.models.fill(question, Chain)
+        return await self.models.fill(model_request, Chain)
 
     async def wording(self, task: Task, goal: str, mistake: str) -> Request | None:
-        question = self._question(
+        model_request = self._question(
             "write_task",
             "",
             task=task,
@@ -104,4 +104,6 @@ class TaskWriter:
             now=describe_now(task),
             mistake=mistake,
         )
-        return await self.models.fill(question, Request if task.track == "steps" else Conversation)
+        return await self.models.fill(
+            model_request, Request if task.track == "steps" else Conversation
+        )

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from goldcall.schemas.servers import Tool
 from goldcall.stages.checks.constraints import check_grounding
-from goldcall.stages.checks.proof import prove_on_paper
+from goldcall.stages.checks.proof import check_statically
 from goldcall.stages.checks.time import periods
 from goldcall.stages.checks.words import find, numbers
 
@@ -44,8 +44,8 @@ def february(start="2026-02-01T00:00:00", end="2026-02-28T23:59:59"):
 
 
 def outcome(request, calls, servers):
-    proof = prove_on_paper(calls, asking(request, servers.tools), servers.tools)
-    return proof.fault.reason if proof.fault else "doubt" if proof.doubts else "sound"
+    proof = check_statically(calls, asking(request, servers.tools), servers.tools)
+    return proof.fault.reason if proof.fault else "doubt" if proof.warnings else "sound"
 
 
 CASES = [
@@ -167,10 +167,10 @@ def test_the_numbers_of_a_formula_are_matched():
     tools = {"c/calc": Tool(server="c", name="calc", input_schema=schema)}
     situation = asking("1,375 labels at $0.087 each?", tools)
     right, wrong = (
-        prove_on_paper([call("c/calc", expression=text)], situation, tools)
+        check_statically([call("c/calc", expression=text)], situation, tools)
         for text in ("1375*0.087", "1375*0.87")
     )
-    assert (right.fault, right.doubts, wrong.fault.reason) == (None, [], "unused_constraint")
+    assert (right.fault, right.warnings, wrong.fault.reason) == (None, [], "unused_constraint")
 
 
 def test_an_old_schema_and_a_broken_number_do_not_crash():
@@ -233,7 +233,7 @@ def test_any_text_gets_an_outcome(servers, request_text, value):
 
 def test_a_wrong_city_fails_whatever_the_parameter_is_called():
     tools = {"s/t": Tool(server="s", name="t", input_schema={"properties": {"tz": {}}})}
-    proof = prove_on_paper(
+    proof = check_statically(
         [call("s/t", tz="Asia/Seoul")], asking("The time in Tokyo?", tools), tools
     )
     assert proof.fault.reason == "unused_constraint"

@@ -7,7 +7,7 @@ from doubles.setups import asking, call
 
 from goldcall.schemas.items import Reason
 from goldcall.stages.checks.grading import _ASKING
-from goldcall.stages.checks.proof import prove_on_paper
+from goldcall.stages.checks.proof import check_statically
 from goldcall.stages.checks.time import resolved_dates
 from goldcall.stages.checks.wording import check_wording
 from goldcall.stages.checks.words import numbers, words
@@ -53,8 +53,8 @@ def nodes(*names):
 @pytest.fixture
 def outcome(servers, with_node):
     def of(request, calls, context=CONTEXT):
-        proof = prove_on_paper(calls, asking(request, servers.tools, context), servers.tools)
-        return proof.fault.reason if proof.fault else "doubt" if proof.doubts else "sound"
+        proof = check_statically(calls, asking(request, servers.tools, context), servers.tools)
+        return proof.fault.reason if proof.fault else "doubt" if proof.warnings else "sound"
 
     return of
 

@@ -9,8 +9,8 @@ from goldcall.schemas.items import Kind, Message
 from goldcall.schemas.servers import Result, Tool
 from goldcall.stages.checks.amounts import with_plain_times
 from goldcall.stages.checks.answerable import check_unanswered
-from goldcall.stages.checks.effect import doubt_noughts
-from goldcall.stages.checks.proof import prove, prove_on_paper
+from goldcall.stages.checks.effect import warn_of_noughts
+from goldcall.stages.checks.proof import check_statically, prove
 from goldcall.stages.checks.sense import doubts_by_check
 
 CONTEXT = "Tables: books(id, title, pages, year), loans(id, book_id, state)."
@@ -51,8 +51,8 @@ def situation(request):
 
 
 def outcome(request, calls):
-    proof = prove_on_paper(calls, situation(request), TOOLS)
-    return "wrong" if proof.fault else "doubt" if proof.doubts else "sound"
+    proof = check_statically(calls, situation(request), TOOLS)
+    return "wrong" if proof.fault else "doubt" if proof.warnings else "sound"
 
 
 def on(name, *parcels, **more):
@@ -234,7 +234,7 @@ def test_spoken_times_are_read_as_figures(spoken, plain):
 )
 def test_a_no_call_item_that_a_tool_seems_to_answer_is_doubted(kind, sound, answerable):
     assert check_unanswered(situation(sound), kind, TOOLS) is None
-    assert check_unanswered(situation(answerable), kind, TOOLS).is_doubt
+    assert check_unanswered(situation(answerable), kind, TOOLS).is_warning
 
 
 def test_a_large_city_grounds_its_own_zone_only():
@@ -256,7 +256,7 @@ async def test_a_dry_run_and_a_range_that_ends_after_the_last_entry_have_an_effe
 
 def test_a_count_of_nothing_is_a_doubt():
     results = [Result(text=f"[{{'n': {n}}}]", is_error=False) for n in (0, 4)]
-    assert [fault.is_doubt for fault in doubt_noughts(sql(LOANS) * 2, results)] == [True]
+    assert [fault.is_warning for fault in warn_of_noughts(sql(LOANS) * 2, results)] == [True]
 
 
 def test_any_conversation_gets_an_outcome():
@@ -269,8 +269,8 @@ def test_any_conversation_gets_an_outcome():
     for _ in range(300):
         request = " ".join(chance.choices(pieces, k=chance.randrange(12)))
         assert outcome(request, chance.choice(answers)) in ("sound", "doubt", "wrong")
-        doubt = check_unanswered(situation(request), chance.choice(list(Kind)), TOOLS)
-        assert doubt is None or doubt.is_doubt
+        warning = check_unanswered(situation(request), chance.choice(list(Kind)), TOOLS)
+        assert warning is None or warning.is_warning
 
 
 @pytest.mark.parametrize(
@@ -289,10 +289,10 @@ def test_a_number_that_only_tallies_what_is_named_constrains_nothing(request_, c
 def test_a_value_that_is_built_or_inflected_is_not_rejected_for_certain():
     tools = {"s/make": tool("make", "Makes a folder.", "path", reads=False)}
     made = [call("s/make", path="logs/2026-02")]
-    assert prove_on_paper(
+    assert check_statically(
         made, asking("Make one in logs, named for last month", tools), tools
-    ).doubts
-    assert prove_on_paper(made, asking("Make one in logs", tools), tools).fault
+    ).warnings
+    assert check_statically(made, asking("Make one in logs", tools), tools).fault
     assert (
         outcome("Which depots has the P-17-bound van passed?", on("parcel_route", "P-17"))
         != "wrong"

@@ -9,7 +9,7 @@ import pytest
 
 from goldcall.schemas.items import Call, Situation
 from goldcall.schemas.servers import Tool
-from goldcall.stages.checks.proof import prove_on_paper
+from goldcall.stages.checks.proof import check_statically
 from goldcall.stages.checks.time import periods, resolved_dates
 
 NAMES = ("start", "end", "when", "timezone", "query", "time", "start_ts", "days", "note")
@@ -27,10 +27,10 @@ def asked(request, now="2026-03-18T10:30", zone="Europe/Oslo", context=""):
 
 
 def outcome(situation, arguments):
-    proof = prove_on_paper([Call(server="s", tool="t", arguments=arguments)], situation, TOOLS)
+    proof = check_statically([Call(server="s", tool="t", arguments=arguments)], situation, TOOLS)
     if proof.fault:
         return TWO if proof.fault.reason == "ambiguous" else WRONG
-    return DOUBT if proof.doubts else OK
+    return DOUBT if proof.warnings else OK
 
 
 def dated(text):
@@ -210,7 +210,7 @@ def test_time_is_computed_from_the_frozen_clock(request_text, clock, arguments, 
 
 def test_the_writer_is_told_how_to_reword():
     made = [Call(server="s", tool="t", arguments=at("03-20"))]
-    detail = prove_on_paper(made, asked("Book next Friday"), TOOLS).fault.detail
+    detail = check_statically(made, asked("Book next Friday"), TOOLS).fault.detail
     assert all(part in detail for part in ("'next Friday'", "2026-03-20", "2026-03-27", "give"))
 
 

@@ -4,13 +4,13 @@ from types import SimpleNamespace
 import pytest
 from doubles.task_script import PLANS, TaskScript, append, on_desk, read
 
-from goldcall.runtime.concurrency import together
+from goldcall.runtime.concurrency import gather
 from goldcall.runtime.models.messages import RawCall, Reply
 from goldcall.schemas.errors import Parked
 from goldcall.schemas.tasks import HeldFact, Trajectory, UserBrief
+from goldcall.stages.tracks.tasks.environment import Environment
 from goldcall.stages.tracks.tasks.episode import Episodes, opening, replayed
 from goldcall.stages.tracks.tasks.outcome import score
-from goldcall.stages.tracks.tasks.scene import Scene
 from goldcall.stages.tracks.tasks.user import UserReply, breach
 
 TICKET = ("open_ticket", {"title": "Leak"})
@@ -122,11 +122,11 @@ async def test_a_saved_trial_with_a_random_id_runs_again(shop, tasks):
 
 async def test_twenty_trials_at_once_each_read_back_only_their_own_writes(shop):
     async def trial(number):
-        scene = Scene(shop.servers, shop.world, f"trial {number}")
-        await scene.act(on_desk([append("log", f"First {number}")]))
-        return (await scene.act(on_desk([append("log", f"Last {number}"), read("log")])))[-1]
+        environment = Environment(shop.servers, shop.world, f"trial {number}")
+        await environment.act(on_desk([append("log", f"First {number}")]))
+        return (await environment.act(on_desk([append("log", f"Last {number}"), read("log")])))[-1]
 
-    for number, seen in enumerate(await together(map(trial, range(20)))):
+    for number, seen in enumerate(await gather(map(trial, range(20)))):
         assert seen.result == f"Opened\nFirst {number}\nLast {number}"
         assert seen.change.added == [f"desk/log :: {seen.result}"]
 

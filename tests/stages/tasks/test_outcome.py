@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 from doubles.task_script import KINDS, acted, append, delete, plan, read, ready, write
 
-from goldcall.schemas.tasks import Move
+from goldcall.schemas.tasks import TrialMessage
 from goldcall.stages.tracks.tasks.outcome import score
 
 LOCK, PAINT = append("attic", "Locked"), append("attic", "Painted")
@@ -108,6 +108,6 @@ async def test_two_equal_writes_that_are_both_needed_pass(shop):
 async def test_words_beside_a_call_tell_the_user_nothing(shop, tasks):
     task = tasks["cannot_be_had"]
     played = await acted(shop, task, [PAINT], "All done!")
-    thinking = Move(role="assistant", text="Now for the alarm.", acts=played.acts)
+    thinking = TrialMessage(role="assistant", text="Now for the alarm.", acts=played.acts)
     played = played.model_copy(update={"moves": [thinking, played.moves[-1]]})
     assert [kind for kind, _ in score(task, played).errors] == ["silent"]

@@ -1,0 +1,333 @@
+"""Every model call goes through here: the ledger, then its turn, the budget and retries."""
+
+import asyncio
+import gc
+import json
+import random
+import uuid
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager, suppress
+from difflib import get_close_matches
+from functools import cache, lru_cache, partial
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from goldcall.runtime.ledger import Ledger
+from goldcall.runtime.models.batch_files import BatchFolder
+from goldcall.runtime.models.budget import Budget
+from goldcall.runtime.models.embedded import EmbeddedModels, is_embedded
+from goldcall.runtime.models.flaws import ASKINGS, NEARLY_ALL, SCORED
+from goldcall.runtime.models.messages import (
+    ANSWER_TOKENS,
+    ModelRequest,
+    Provider,
+    Reply,
+    Retired,
+    Retryable,
+)
+from goldcall.runtime.models.prompted import find_object
+from goldcall.runtime.models.rate_limiter import RateLimiter
+from goldcall.runtime.models.setups import credentials
+from goldcall.runtime.process_scope import ProcessScope
+from goldcall.runtime.secrets import Secrets
+from goldcall.schemas.config import OUTPUT_CAPS, Config
+from goldcall.schemas.errors import InfrastructureFailure, InputError, Parked, Waiting
+from goldcall.schemas.records import digest
+
+MAX_WAIT_SECONDS = 600
+# Providers add instructions of their own to a prompt that has tools.
+HIDDEN_PROMPT_TOKENS = 600
+BYTES_PER_TOKEN = 4
+YOUNG_OBJECTS = 50_000
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+
+@lru_cache(maxsize=256)
+def _schema_text(shape: type[BaseModel]) -> str:
+    return json.dumps(shape.model_json_schema())
+
+
+@contextmanager
+def rarer_collections() -> Iterator[None]:
+    """At Python's threshold, the objects of calls in flight are scanned again and again."""
+    young, *older = gc.get_threshold()
+    if not 0 < young < YOUNG_OBJECTS:
+        yield
+        return
+    gc.set_threshold(YOUNG_OBJECTS, *older)
+    try:
+        yield
+    finally:
+        gc.set_threshold(young, *older)
+
+
+class Models:
+    def __init__(
+        self,
+        config: Config,
+        ledger: Ledger,
+        provider_of: Callable[[str], Provider],
+        names: list[str],
+    ) -> None:
+        self._config, self._ledger, self._provider_of = config, ledger, provider_of
+        setups = config.setups.values()
+        self._secrets = Secrets(key for each in setups for key in credentials(each))
+        rates = {name: rate for name, rate in config.rates.items() if not self.in_batches(name)}
+        self._limiter = RateLimiter(config.limits.concurrency, rates)
+        self.budget = Budget(config.limits.spend_usd, ledger.spent_usd(), config.limits.minutes)
+        self.fingerprint = cache(lambda model: provider_of(model).fingerprint(model))
+        self._served: dict[str, set[str]] = defaultdict(set)
+        self._unsent: dict[str, set[str]] = defaultdict(set)
+        self._cut_off: dict[str, list[float | None]] = defaultdict(list)
+        self._waiting: set[str] = set()
+        self._stopped: dict[str, InputError] = {}
+        for model in names:
+            self._check(model)
+        for model in names:
+            # No older ledger knew a set-up.
+            ledger.assume_endpoint(model, "" if model in config.setups else self.fingerprint(model))
+
+    def _check(self, model: str) -> None:
+        try:
+            self._provider_of(model).check(model)
+        except Retired:
+            # Its recorded answers are still good. A new call to it is refused.
+            if not self._ledger.has_asked(model):
+                raise
+        if self._config.limits.spend_usd is not None and self.usd(model, 1, 1) is None:
+            raise InputError(
+                f"The spend cap cannot be kept, since the price of {model} is unknown. Add to "
+                f"the config, in USD per million tokens:\nprices:\n  {model}: "
+                "{input: 1.0, output: 4.0}"
+            )
+
+    @property
+    def served(self) -> dict[str, list[str]]:
+        """The models that really answered in each role, as their providers name them."""
+        return {role: sorted(names) for role, names in sorted(self._served.items())}
+
+    def credit(self, served: Mapping[str, list[str]]) -> None:
+        """Add the models that answered in another process."""
+        for role, names in served.items():
+            self._served[role].update(names)
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader of the results must know of how the models were called."""
+        notes = [
+            f"{model} does not take {' or '.join(sorted(names))}, so it ran with its own default."
+            for model, names in sorted(self._unsent.items())
+        ]
+        for model, paid in sorted(self._cut_off.items()):
+            cost = "" if None in paid else f", at a cost of ${sum(filter(None, paid)):.4f}"
+            notes.append(
+                f"{model}: replies that were cut off and thrown away in this run: {len(paid):,}"
+                f"{cost}. `params: {{max_tokens: N}}` in a set-up sets the output cap."
+            )
+        return notes
+
+    def usd(self, model: str, input_tokens: int, output_tokens: int) -> float | None:
+        """What one call costs. None where the price is unknown."""
+        return self._provider_of(model).usd(model, input_tokens, output_tokens)
+
+    def system(self, model: str) -> str | None:
+        """What the model is told in place of our instructions, when it is under test."""
+        return self._config.setup(model).system
+
+    def in_batches(self, model: str) -> bool:
+        return self._config.batch and not is_embedded(self._config.setup(model).model)
+
+    async def ask(self, request: ModelRequest) -> Reply:
+        request = request.model_copy(update={"setup": self.fingerprint(request.model)})
+        reply = await self._ledger.once(
+            "model", request.model_dump(), Reply, lambda: self._until_whole(request)
+        )
+        how = [reply.served_by, *(f"without {name}" for name in reply.unsent)]
+        how += ["through the prompt"] if reply.mode == "prompt" else []
+        self._served[request.role].add(", ".join(how))
+        for name in reply.unsent:
+            self._unsent[request.model].add(name)
+        return reply
+
+    async def fill(self, request: ModelRequest, shape: type[Shape]) -> Shape | None:
+        """The reply as a record, or None where the model gave junk."""
+        schema = json.loads(_schema_text(shape))
+        reply = await self.ask(request.model_copy(update={"shape": schema}))
+        try:
+            filled = shape.model_validate(find_object(reply.text))
+            filled.model_dump_json()  # Fails on half a surrogate pair.
+        except (ValidationError, ValueError):
+            return None
+        return filled
+
+    async def _until_whole(self, request: ModelRequest) -> Reply:
+        """A flawed reply is the model's own only if it comes every time."""
+        batched, flaws = self.in_batches(request.model), []
+        while True:
+            reply = await self._with_retries(request)
+            flaws.append(flaw := reply.flaw)
+            is_cramped = self._is_cramped(request, reply)
+            is_last = flaws.count(flaw) == ASKINGS or request.role in SCORED
+            # In a batch each further try is a trip.
+            if not is_cramped and (not flaw or (flaw.may_be_own and (batched or is_last))):
+                return reply
+            await self._throw_away(request, reply)
+            if is_cramped and request.asking:
+                raise self.budget.exceeded()
+            if flaw and is_last and not is_cramped:
+                times = f", {ASKINGS} times" if request.role not in SCORED else ""
+                raise InfrastructureFailure(f"{request.model}: its reply {flaw.what}{times}")
+            request = request.model_copy(update={"asking": request.asking + 1})
+
+    def _rooms(self, request: ModelRequest) -> list[int]:
+        """The output caps that a call may have, best first.
+
+        Few calls need all their room. So where money is short a first try gets less, which keeps
+        calls running side by side.
+        """
+        model, limits = request.model, self._config.limits
+        rooms, setup = (
+            [self._provider_of(model).max_output_tokens(request)],
+            self._config.setup(model),
+        )
+        if limits.spend_usd is None or setup.max_tokens or "thinking" in setup.params:
+            return rooms
+        if self.in_batches(model):
+            return rooms if request.asking else [min(rooms[0], request.answer_tokens)]
+        while rooms[-1] > ANSWER_TOKENS:
+            rooms.append(max(ANSWER_TOKENS, rooms[-1] // 2))
+        share = (limits.spend_usd - self.budget.spent_usd) / limits.concurrency
+        while rooms[1:] and not request.asking and (self.usd(model, 0, rooms[0]) or 0) > share:
+            del rooms[0]
+        return rooms
+
+    def _is_cramped(self, request: ModelRequest, reply: Reply) -> bool:
+        """Whether it was cut off only because we gave it less than its room."""
+        if not reply.cut_off:
+            return False
+        most = self._provider_of(request.model).max_output_tokens(request)
+        if self.in_batches(request.model):
+            # The run that wrote its request may have had another spend cap.
+            return not request.asking and reply.output_tokens < NEARLY_ALL * most
+        return any(reply.sent.get(name, most) < most for name in OUTPUT_CAPS)
+
+    async def _throw_away(self, request: ModelRequest, reply: Reply) -> None:
+        """Under a key that nobody asks for, so that only the cap and the cost table see it."""
+        is_new = False
+
+        async def paid() -> Reply:
+            nonlocal is_new
+            is_new = True
+            return reply
+
+        # A batch result is read again by each run, and was paid for once.
+        which = request.asking if self.in_batches(request.model) else uuid.uuid4().hex
+        apart = request.model_dump() | {"trial": f"thrown away/{request.trial}/{which}"}
+        await self._ledger.once("model", apart, Reply, paid)
+        if not is_new:
+            self.budget.spent_usd -= reply.usd or 0
+        elif reply.cut_off:
+            self._cut_off[request.model].append(reply.usd)
+
+    async def _with_retries(self, request: ModelRequest) -> Reply:
+        retries, size = self._config.limits.retries, request.size
+        limited = self._config.entry_for(request.model, self._config.rates)
+        queued = self._limiter.queued(limited, size // BYTES_PER_TOKEN)
+        for attempt in range(retries + 1):
+            try:
+                async with self._limiter.turn(queued):
+                    if request.model in self._stopped:
+                        raise self._stopped[request.model]
+                    reply = await self._paid(request, size)
+                    self._limiter.answered(queued, reply)
+                    return reply
+            except (InputError, InfrastructureFailure) as error:
+                if isinstance(error, InputError):
+                    # A bad key or an empty account would refuse the calls in the queue too.
+                    self._stopped[request.model] = error
+                raise type(error)(self._secrets.hide(str(error))) from None
+            except Retryable as error:
+                failure, wait = self._secrets.hide(str(error)), error.retry_after
+            if wait is None:
+                wait = min(2**attempt, 60) * random.uniform(0.5, 1)
+            if attempt == retries or not wait <= MAX_WAIT_SECONDS:
+                break
+            with self._limiter.resting(queued):
+                await asyncio.sleep(wait)
+        raise InfrastructureFailure(f"{request.model} failed {attempt + 1} times: {failure}")
+
+    async def _paid(self, request: ModelRequest, size: int) -> Reply:
+        provider = self._provider_of(request.model)
+        key = digest(request) if self.in_batches(request.model) else ""
+        most = partial(provider.most_usd, request.model, size + HIDDEN_PROMPT_TOKENS)
+
+        def to_hold(room: int) -> float:
+            return 0 if key in self._waiting else most(room) or 0
+
+        async with self.budget.reserve(self._rooms(request), to_hold) as room:
+            try:
+                reply = await provider.send(request.model_copy(update={"max_tokens": room}))
+            except Waiting:
+                # It is as good as spent, since the user is about to send it.
+                self.budget.spent_usd += to_hold(room)
+                self._waiting.add(key)
+                raise
+            self.budget.spent_usd += reply.usd or 0
+            return reply
+
+
+@asynccontextmanager
+async def open_models(
+    config: Config,
+    ledger: Ledger,
+    scope: ProcessScope,
+    names: list[str] | None = None,
+    *,
+    batch: Path | None = None,
+    log: Callable[[str], None] = print,
+) -> AsyncIterator[Models]:
+    """For these models, or else those in the config's roles. Batch files go under `batch`."""
+    names = config.model_names if names is None else names
+    limited = {config.entry_for(name, config.rates) for name in names}
+    for unused in sorted(config.rates.keys() - limited):
+        for meant in get_close_matches(unused, sorted(limited - config.rates.keys()), n=1):
+            log(f"{meant} has no rate limit: `rates` names {unused}, which this run does not use.")
+    providers: dict[bool, Provider] = {True: EmbeddedModels(config, scope)}
+    files, written = None, []
+
+    def runs_here(model: str) -> bool:
+        return is_embedded(config.setup(model).model)
+
+    # LiteLLM takes seconds to import.
+    if config.batch:
+        from goldcall.runtime.models.batch import BatchModels
+
+        files = BatchFolder((batch or scope.scratch) / "batch", config)
+        providers[False] = batched = BatchModels(config, files)
+        written = list(
+            filter(
+                batched.has_written, map(ModelRequest.model_validate_json, ledger.parked("model"))
+            )
+        )
+    elif not all(map(runs_here, names)):
+        from goldcall.runtime.models.hosted import HostedModels
+
+        providers[False] = HostedModels(config)
+    try:
+        models = Models(config, ledger, lambda model: providers[runs_here(model)], names)
+        # What has been sent is paid for, so it meets the cap before anything new does.
+        for request in (each for each in written if each.model in names):
+            if request.setup == models.fingerprint(request.model):
+                with suppress(Parked):
+                    await models.ask(request)
+        with rarer_collections():
+            yield models
+    finally:
+        if files and (instructions := files.save()):
+            log(instructions)
+        for provider in providers.values():
+            await provider.close()

@@ -1,0 +1,282 @@
+"""Runs calls on one server, each execution from fresh state."""
+
+import asyncio
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
+from pathlib import Path
+from typing import TypeVar
+from weakref import WeakValueDictionary
+
+from goldcall.runtime.process_scope import ProcessScope
+from goldcall.runtime.secrets import Secrets
+from goldcall.runtime.servers import workspace
+from goldcall.runtime.servers.clock import can_freeze, clock_env
+from goldcall.runtime.servers.credentials import is_private
+from goldcall.runtime.servers.entries import expand
+from goldcall.runtime.servers.install import install, run_step
+from goldcall.runtime.servers.launch import Launch
+from goldcall.runtime.servers.observers import observe, observers
+from goldcall.runtime.servers.process_limit import ProcessLimit, Reader
+from goldcall.runtime.servers.sandbox import is_sandboxed, is_sealed
+from goldcall.runtime.servers.session import Session
+from goldcall.runtime.servers.start_up import start_up_env
+from goldcall.runtime.volatile import masked, shows_real_date
+from goldcall.schemas.config import Limits
+from goldcall.schemas.errors import Barred, InfrastructureFailure
+from goldcall.schemas.items import Call
+from goldcall.schemas.records import digest
+from goldcall.schemas.servers import Result, Run, Server, Tool, World
+
+FILES_LISTED = 60
+
+T = TypeVar("T")
+
+
+class Runner:
+    def __init__(
+        self,
+        server: Server,
+        limits: Limits,
+        scope: ProcessScope,
+        secrets: Secrets,
+        processes: ProcessLimit,
+        *,
+        warm: bool = True,
+    ) -> None:
+        self.server = server
+        self.tools: list[Tool] = []
+        self._limits, self._scope, self._secrets = limits, scope, secrets
+        self.seed = scope.scratch / "seeds" / server.slug
+        self._variables: dict[str, str] = {}
+        self._processes = processes
+        self._reading: WeakValueDictionary[tuple[World, int], asyncio.Lock] = WeakValueDictionary()
+        # A server with a reset has state elsewhere too, which a spare would read too early.
+        self._may_start_warm = warm and server.has_workspace and not server.options.reset
+        self._was_written_to = False
+        # Without a workspace all sessions share one state, so they take turns.
+        self._shared_state = nullcontext() if server.has_workspace else asyncio.Lock()
+        self._needs_reset = True
+        self._next_call = 0.0
+        self.barred: set[str] = set()
+        """Tools that claim to only read, and were seen to write."""
+        self._watched: set[str] = set()
+        self._keeps_own_files = False
+
+    async def prepare(self) -> None:
+        try:
+            if self.server.options.install:
+                folder = await asyncio.to_thread(install, self.server, self._scope)
+                self._variables["install"] = str(folder)
+            if self.server.has_workspace:
+                await asyncio.to_thread(workspace.make_seed, self.server, self.seed)
+        except InfrastructureFailure as error:
+            message = f"server {self.server.name!r} could not be set up: {error}"
+            raise InfrastructureFailure(self._secrets.hide(message)) from None
+
+    def seed_files(self) -> list[str]:
+        paths = (path.relative_to(self.seed) for path in self.seed.rglob("*") if path.is_file())
+        return sorted(name for name in map(str, paths) if not is_private(name))[:FILES_LISTED]
+
+    @asynccontextmanager
+    async def session(self, world: World) -> AsyncIterator[Session]:
+        """A new process, or connection, on a new copy of the seed."""
+        async with self._processes.places(), self._started(world) as session:
+            yield session
+
+    @asynccontextmanager
+    async def _started(self, world: World) -> AsyncIterator[Session]:
+        folder = Path(tempfile.mkdtemp(dir=self._scope.scratch))
+        seen = self.server.root if is_sandboxed(self.server) else str(folder / "workspace")
+        launch = Launch(
+            server=self.server,
+            folder=folder,
+            variables={**self._variables, "workspace": seen},
+            env=clock_env(self.server, world) | start_up_env(self.server, seen) | self._scope.env,
+            limits=self._limits,
+            secrets=self._secrets,
+        )
+        async with AsyncExitStack() as stack:
+            stack.callback(shutil.rmtree, folder, ignore_errors=True)
+            if self.server.has_workspace:
+                copy = asyncio.to_thread(workspace.fresh_copy, self.seed, launch.workspace, world)
+                copying = asyncio.create_task(copy)
+                # A thread cannot be cancelled, and would go on filling a folder that was removed.
+                stack.push_async_callback(lambda: asyncio.gather(copying, return_exceptions=True))
+                await asyncio.shield(copying)
+            session = Session(launch)
+            stack.push_async_callback(session.close)
+            await session.started()
+            yield session
+
+    @asynccontextmanager
+    async def fresh_state(self, world: World) -> AsyncIterator[Session]:
+        """A session that may write, and that shares its state with no other."""
+        async with self._shared_state:
+            await self.reset()
+            self._needs_reset = True
+            await self._drop_readers_of_shared_state()
+            async with AsyncExitStack() as stack:
+                warm = await self._processes.take_warm(self.server.name, world, stack)
+                session = warm or await stack.enter_async_context(self.session(world))
+                self._start_warm(world)
+                yield session
+            # This may have been the first write, or there was no room before.
+            self._start_warm(world)
+
+    def _start_warm(self, world: World) -> None:
+        # A write that cannot be undone leaves state outside the workspace.
+        is_isolated = all(tool.repeatable for tool in self.tools if tool.runnable)
+        if self._may_start_warm and self._was_written_to and is_isolated:
+            self._processes.start_warm(self.server.name, world, self._started)
+
+    async def run(self, calls: list[Call], world: World, trial: int, *, read_only: bool) -> Run:
+        if read_only:
+            async with self._shared_state:
+                await self.reset()
+                run = await self._read(calls, world, trial)
+        else:
+            async with self.fresh_state(world) as session:
+                run = await self.watch(session, calls)
+        return Run(results=[self.with_clock(each, world) for each in run.results], state=run.state)
+
+    def with_clock(self, result: Result, world: World) -> Result:
+        frozen = can_freeze(self.server)
+        # A commit's hash holds the time without showing it.
+        stamped = not frozen and result.changed and masked(result.text) != result.text
+        real = stamped or shows_real_date(result.text, world.now if frozen else None)
+        return result.model_copy(update={"frozen": frozen, "real_clock": real})
+
+    async def reset(self, *, force: bool = False) -> None:
+        if self.server.options.reset and (force or self._needs_reset):
+            await self._drop_readers_of_shared_state()
+            command = [expand(part, self._variables) for part in self.server.options.reset]
+            env = {**os.environ, **self._scope.env}
+            try:
+                await asyncio.to_thread(
+                    run_step, command, self.server.folder, env, self._limits.start_seconds
+                )
+            except InfrastructureFailure as error:
+                message = f"server {self.server.name!r} could not be reset: {error}"
+                raise InfrastructureFailure(self._secrets.hide(message)) from None
+            self._needs_reset = False
+
+    async def _drop_readers_of_shared_state(self) -> None:
+        if not self.server.has_workspace:
+            await self.close()
+
+    async def files(self, session: Session) -> str:
+        return await self.examine(session, workspace.state_of) if self.server.has_workspace else ""
+
+    async def examine(self, session: Session, read: Callable[..., T]) -> T:
+        """A server can leave anything in its workspace."""
+        folder, confined = session.launch.workspace, is_sandboxed(self.server)
+        try:
+            return await asyncio.to_thread(read, folder, confined=confined)
+        except (OSError, RecursionError) as error:
+            why = getattr(error, "strerror", "it is nested too deeply")
+            message = f"server {self.server.name!r} left a workspace that cannot be read: {why}"
+            raise InfrastructureFailure(message) from None
+
+    def _refuse_if_barred(self, call: Call) -> None:
+        if call.tool in self.barred:
+            raise Barred(
+                f"{call.tool_id} claims to only read, and was seen to write. To let it run, list "
+                'it under "writes" in the server\'s "goldcall" key'
+            )
+
+    async def bar(self, call: Call, world: World) -> None:
+        """For a read that wrote. A log or a cache, which other reads change too, is no write."""
+        if self.server.builtin or is_sealed(self.server) or self._keeps_own_files:
+            return
+        others = [tool for tool in self.tools if tool.name not in self.barred]
+        if self.server.has_workspace and (reads := observers(others, [call], self.server.root)):
+            # Not through the room, where the session that wrote still has its place.
+            async with self._started(world) as session:
+                files = await self.files(session)
+                await session.call(reads[0].tool, reads[0].arguments)
+                self._keeps_own_files = await self.files(session) != files
+        if not self._keeps_own_files:
+            self.barred.add(call.tool)
+            self._needs_reset = True
+
+    async def call(self, session: Session, call: Call) -> Result:
+        self._refuse_if_barred(call)
+        if rate := self.server.options.calls_per_minute:
+            start = max(self._next_call, time.monotonic())
+            self._next_call = start + 60 / rate
+            await asyncio.sleep(start - time.monotonic())
+        self._was_written_to = self._was_written_to or any(
+            tool.name == call.tool and not tool.read_only for tool in self.tools
+        )
+        text, is_error = await session.call(call.tool, call.arguments)
+        return Result(text=text, is_error=is_error)
+
+    async def _read(self, calls: list[Call], world: World, trial: int) -> Run:
+        # Each trial has its own process, so that what differs between processes shows.
+        key = (world, trial)
+        async with self._reading.setdefault(key, asyncio.Lock()):
+            if reader := self._processes.take(self.server.name, key):
+                session, stack = reader.session, reader.stack
+                files, stamp = reader.files, reader.stamp
+            else:
+                async with AsyncExitStack() as starting:
+                    session = await starting.enter_async_context(self.session(world))
+                    stamp = await self._stamp(session, world)
+                    files, stack = await self.files(session), starting.pop_all()
+            async with stack:
+                results, is_clean = [], True
+                for call in calls:
+                    results.append(result := await self._read_once(session, call))
+                    after = await self._stamp(session, world)
+                    is_same = (after and after == stamp) or await self.files(session) == files
+                    if is_clean and (result.changed or not is_same):
+                        is_clean = False
+                        await self.bar(call, world)
+                        self._refuse_if_barred(call)
+                if is_clean:
+                    reader = Reader(session, files, after, stack.pop_all())
+                    self._processes.keep(self.server.name, key, reader)
+        return Run(results=results, state="")
+
+    async def _read_once(self, session: Session, call: Call) -> Result:
+        """With no workspace, only the other tools can show a write. They look at a first call."""
+        if self.server.has_workspace or self.server.builtin or call.tool in self._watched:
+            return await self.call(session, call)
+        self._watched.add(call.tool)
+        return (await self.watch(session, [call])).results[0]
+
+    async def _stamp(self, session: Session, world: World) -> str | None:
+        if not self.server.has_workspace:
+            return None
+        return await asyncio.to_thread(workspace.stamp_of, session.launch.workspace, world)
+
+    async def watch(self, session: Session, calls: list[Call]) -> Run:
+        """Make the calls, and see which of them change the server's state."""
+        trusted = [tool for tool in self.tools if tool.name not in self.barred]
+        reads = observers(trusted, calls, self.server.root)
+
+        async def look() -> dict[str, str]:
+            return {name: masked(text) for name, text in (await observe(session, reads)).items()}
+
+        first, seen = await look(), await look()
+        # What differs between two looks with no write between them shows nothing.
+        unsteady = {name for name in seen if first.get(name) != seen[name]}
+        start = files = await self.files(session)
+        results = []
+        for call in calls:
+            result = await self.call(session, call)
+            files_after, seen_after = await self.files(session), await look()
+            shown = any(seen.get(n) != seen_after.get(n) for n in {*seen, *seen_after} - unsteady)
+            results.append(result.model_copy(update={"changed": files_after != files or shown}))
+            files, seen = files_after, seen_after
+        if not any(result.changed for result in results):
+            return Run(results=results, state="")
+        steady = {name: text for name, text in seen.items() if name not in unsteady}
+        return Run(results=results, state=files if files != start else digest(steady))
+
+    async def close(self) -> None:
+        await self._processes.dismiss(self.server.name)

@@ -1,0 +1,40 @@
+"""What the items are like: their languages, tactics, kin and times."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from goldcall.schemas.items import Item
+from goldcall.schemas.records import Json, to_json
+from goldcall.stages.checks.timeline import Timeline
+from goldcall.stages.tracks.routing.dedupe import TEXT_ONLY
+
+_DATE_OR_CLOCK = re.compile(
+    r"(?<!\d)\d{4}-[01]\d-[0-3]\d(?!\d)|(?<![\w:.])(?:[01]?\d|2[0-3]):[0-5]\d(?!\d)"
+)
+
+
+def tally(values: Iterable[object]) -> dict[str, int]:
+    return dict(Counter(map(str, values)).most_common())
+
+
+def has_time(item: Item) -> bool:
+    if any(_DATE_OR_CLOCK.search(to_json(call.arguments)) for call in item.gold):
+        return True
+    timeline = Timeline(item)
+    return bool(timeline.periods or timeline.clocks or timeline.moments)
+
+
+def mix(items: list[Item]) -> Json:
+    return {
+        "kinds": tally(item.kind for item in items),
+        "difficulty": tally(item.difficulty for item in items),
+        "languages": tally(item.language for item in items),
+        "sources": tally(item.source for item in items),
+        "tactics": tally(tactic for item in items for tactic in dict.fromkeys(item.tactics)),
+        "translations": sum(bool(item.translation_of) for item in items),
+        "pairs": sum(bool(item.pair_of) for item in items),
+        "with_history": sum(bool(item.history) for item in items),
+        "with_time": sum(map(has_time, items)),
+        "not_embedded": sum(any(s.detail == TEXT_ONLY for s in item.trail) for item in items),
+    }

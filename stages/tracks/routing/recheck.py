@@ -1,0 +1,43 @@
+"""Run a released item again, with no model."""
+
+from goldcall.runtime.servers.pool import Servers
+from goldcall.schemas.errors import InfrastructureFailure
+from goldcall.schemas.items import Fault, Item, Reason
+from goldcall.schemas.servers import Tools
+from goldcall.stages.checks.drift import (
+    changed_alternatives,
+    changed_results,
+    changed_tools,
+    is_outage,
+    reads_alike,
+)
+from goldcall.stages.checks.proof import prove
+
+
+def static_changes(item: Item, recorded: Tools, servers: Servers) -> list[Fault]:
+    """A new tool is no change: the item goes on mounting the tools that it was checked against."""
+    faults = changed_tools(item.mounted, recorded, servers.tools)
+    if servers.runners[item.server].server.context != item.context:
+        faults.append(Fault(reason=Reason.DRIFT, detail="the server's context changed"))
+    return faults
+
+
+async def changes_when_run(item: Item, servers: Servers) -> list[Fault]:
+    """Raises InfrastructureFailure where the run shows nothing about the item."""
+    if not item.gold:
+        return []
+    proof = await prove(item.calls, item, servers)
+    faults = [proof.fault] if proof.fault else changed_results(item.gold, proof)
+    if not proof.fault:
+        # A real clock explains new figures, but not a result of another sort.
+        pairs = zip(item.gold, proof.gold, strict=True)
+        if all(reads_alike(before.result, after.result) for before, after in pairs):
+            faults = [fault for fault in faults if fault.reason is Reason.DRIFT]
+        digests = item.alternative_digests
+        faults += await changed_alternatives(item.alternatives, digests, item, servers)
+    for fault in faults:
+        if is_outage(fault) or fault.reason is Reason.NOT_RUNNABLE:
+            raise InfrastructureFailure(fault.detail)
+    if faults and proof.run:
+        servers.require_clock([item.server])
+    return faults

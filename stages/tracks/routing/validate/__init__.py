@@ -1,0 +1,96 @@
+"""Validate: a candidate becomes an item with its evidence, or a reject with its reason."""
+
+from collections.abc import Awaitable, Callable
+
+from goldcall.runtime.servers.observers import is_write
+from goldcall.schemas.items import Candidate, Check, Draft, Fault, Item, Kind, Reason, Reject, Step
+from goldcall.schemas.records import digest
+from goldcall.schemas.scenarios import Cell
+from goldcall.schemas.servers import Tools
+from goldcall.stages.checks.brief import check_brief
+from goldcall.stages.checks.matching import answer_key
+from goldcall.stages.checks.wording import check_wording
+from goldcall.stages.tracks.routing.validate.negatives import check_negative
+from goldcall.stages.tracks.routing.validate.positives import check_positive
+from goldcall.stages.tracks.routing.validate.validators import Findings, Validators
+
+AGAINST_THE_LABEL = (Reason.ANSWERABLE, Reason.CONTENT)
+Rewrite = Callable[[Cell, Candidate, Fault], Awaitable[Candidate | Reject]]
+
+
+async def validate(
+    cell: Cell,
+    candidate: Candidate | Reject,
+    validators: Validators,
+    rewrite: Rewrite | None = None,
+    first_check: Callable[[Candidate], Fault | None] = lambda _: None,
+) -> Item | Reject:
+    """Generators mend their own calls. A fault in the request goes back to its writer."""
+    while isinstance(candidate, Candidate):
+        found = Findings()
+        found.fault = first_check(candidate) or await _check(cell, candidate, validators, found)
+        candidate = candidate.model_copy(update={"trail": [*candidate.trail, *found.steps]})
+        if found.fault is None:
+            return _item(candidate, found, validators)
+        # Without a judge, rewording until weak generators agree would only reward luck.
+        is_final = validators.judge is None and found.fault.reason in (
+            Reason.ROUND_TRIP,
+            Reason.ANSWERABLE,
+        )
+        # Nor may a translation be reworded until the judge relents: it speaks for its source.
+        is_final |= bool(candidate.translation_of) and found.fault.reason in AGAINST_THE_LABEL
+        if rewrite is None or is_final or candidate.repair_rounds >= validators.repair_rounds:
+            return Reject.of(candidate, "validate", found.fault)
+        step = Step(stage="repair", detail=f"{found.fault.reason}: {found.fault.detail}")
+        again = {"repair_rounds": candidate.repair_rounds + 1, "trail": [*candidate.trail, step]}
+        candidate = await rewrite(cell, candidate.model_copy(update=again), found.fault)
+    return candidate
+
+
+async def _check(
+    cell: Cell, candidate: Candidate, validators: Validators, found: Findings
+) -> Fault | None:
+    tools = validators.servers.tools
+    written = [] if candidate.source == "real" else candidate.history
+    for text in (candidate.request, *(turn.content for turn in written)):
+        spoken = candidate.model_copy(update={"request": text})
+        if fault := check_wording(spoken, candidate.calls, tools):
+            return fault
+    found.passed.append(Check.WORDING)
+    if validators.judge is None:
+        if fault := _check_brief(cell, candidate, tools):
+            return fault
+        found.passed.append(Check.BRIEF)
+        found.unchecked.append(Check.CONTENT)
+    check = check_positive if candidate.kind.wants_call else check_negative
+    return await check(cell, candidate, validators, found)
+
+
+def _check_brief(cell: Cell, candidate: Candidate, tools: Tools) -> Fault | None:
+    if candidate.source != "request_first" and candidate.kept_its_brief:
+        return None
+    if candidate.source == "request_first" or candidate.brief is None:
+        return Fault(reason=Reason.NEEDS_REVIEW, detail="only a judge can pass a free request")
+    writes = any(is_write(tools[scenario.answer_tool_id]) for scenario in cell.scenarios)
+    asks_to_know = cell.scenario.goal.startswith(("know ", "see "))
+    beyond = candidate.kind is Kind.BEYOND_CAPABILITY
+    is_action = not asks_to_know if beyond else writes and candidate.kind is not Kind.NO_TOOL
+    return check_brief(candidate.request, candidate.brief, candidate.kind, is_action=is_action)
+
+
+def _item(candidate: Candidate, found: Findings, validators: Validators) -> Item:
+    calls = [call.bare() for call in found.gold]
+    # All wordings of one answer are one family, so that none of them can leak across splits.
+    answer = answer_key(calls, validators.servers.tools) if calls else candidate.scenario_id
+    family = candidate.family or digest(answer)[:16]
+    shared = {name: getattr(candidate, name) for name in Draft.model_fields}
+    proven = {
+        "id": digest(family, candidate.kind, candidate.said)[:16],
+        "family": family,
+        "gold": found.gold,
+        "alternatives": found.alternatives,
+        "checks": found.passed,
+        "unchecked": found.unchecked,
+        "repair_rounds": candidate.repair_rounds + found.repair_rounds,
+    }
+    return Item.model_validate(shared | proven)

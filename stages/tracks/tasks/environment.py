@@ -1,0 +1,79 @@
+"""The servers as one trial finds and leaves them."""
+
+from collections.abc import Collection, Sequence
+
+from goldcall.runtime.prompts import shorten
+from goldcall.runtime.servers.pool import Servers
+from goldcall.runtime.servers.replay import Past
+from goldcall.runtime.volatile import masked
+from goldcall.schemas.errors import InfrastructureFailure
+from goldcall.schemas.items import Call
+from goldcall.schemas.servers import Result, World
+from goldcall.schemas.tasks import Change, ToolCall
+from goldcall.stages.checks.drift import plainly_tells_of_outage
+from goldcall.stages.checks.results import error_in
+
+RESULT_CHARACTERS = 8000
+BLOCKED = "Error: this tool is out of service, and will not be back today."
+UNAVAILABLE = "Error: this tool is not connected."
+
+
+def _vet(call: Call, result: Result) -> None:
+    if (error := error_in(result, call)) and plainly_tells_of_outage(error, call):
+        raise InfrastructureFailure(f"{call.tool_id} is out of order: {shorten(error, 300)}")
+
+
+class Environment:
+    def __init__(
+        self, servers: Servers, world: World, trial: str = "", blocked: Collection[str] = ()
+    ) -> None:
+        """A named `trial` is history, which the ledger keeps. One with no name is run anew."""
+        self._servers, self._world, self._trial, self._blocked = servers, world, trial, blocked
+        self._past: dict[str, Past] = {}
+        self._changes: dict[str, Change] = {}
+
+    @property
+    def change(self) -> Change:
+        changes = self._changes.values()
+        return Change(
+            added=sorted(fact for change in changes for fact in change.added),
+            removed=sorted(fact for change in changes for fact in change.removed),
+        )
+
+    def _refusal(self, call: Call) -> str:
+        if call.tool_id in self._blocked:
+            return BLOCKED
+        tool = self._servers.tools.get(call.tool_id)
+        # A distractor has no server, and a write that cannot be undone is never a trial's to make.
+        return "" if tool and tool.repeatable else UNAVAILABLE
+
+    async def act(self, calls: Sequence[Call]) -> list[ToolCall]:
+        """In order. No two servers share state, so each gets all its calls at once."""
+        calls = [call.bare() for call in calls]
+        outcomes: dict[int, tuple[Result, Change]] = {}
+        for name in sorted({call.server for call in calls if not self._refusal(call)}):
+            own = {n: c for n, c in enumerate(calls) if c.server == name and not self._refusal(c)}
+            played = await self._servers.play(
+                self._past.get(name, []), list(own.values()), self._world, self._trial, _vet
+            )
+            outcomes |= zip(own, zip(played.results, played.changes, strict=True), strict=True)
+        acts = []
+        for place, call in enumerate(calls):
+            text, failed = self._refusal(call), True
+            if place in outcomes:
+                result, self._changes[call.server] = outcomes[place]
+                text = masked(result.text) if result.real_clock else result.text
+                failed = error_in(result, call) is not None
+                if not self._servers.tools[call.tool_id].read_only:
+                    self._past.setdefault(call.server, []).append((call, result.text))
+            shown = shorten(text, RESULT_CHARACTERS)
+            acts.append(
+                ToolCall(**call.model_dump(), result=shown, failed=failed, change=self.change)
+            )
+        return acts
+
+
+def own_changes(acts: Sequence[ToolCall]) -> list[Change]:
+    """What each call changed by itself."""
+    before = [Change(), *(act.change for act in acts)]
+    return [act.change.since(earlier) for act, earlier in zip(acts, before, strict=False)]

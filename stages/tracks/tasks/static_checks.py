@@ -1,0 +1,125 @@
+"""Join a proved chain to its words, check one against the other, and lay out the milestones."""
+
+from goldcall.runtime.conversation import describe_now
+from goldcall.runtime.prompts import shorten
+from goldcall.schemas.items import Reason
+from goldcall.schemas.records import digest
+from goldcall.schemas.servers import Tools
+from goldcall.schemas.tasks import Change, Milestone, Task, UserBrief
+from goldcall.stages.checks.wording import check_wording
+from goldcall.stages.tracks.tasks.chains import Proved, Refused, require
+from goldcall.stages.tracks.tasks.environment import own_changes
+from goldcall.stages.tracks.tasks.outcome import ANSWER
+from goldcall.stages.tracks.tasks.values import holds, pieces
+from goldcall.stages.tracks.tasks.writing import Conversation, Request
+
+VALUES_KEPT = 3
+
+
+def worded(proved: Proved, words: Request, tools: Tools) -> Task:
+    task = proved.task.model_copy(update={"request": words.request.strip()})
+    if isinstance(words, Conversation):
+        task = _with_user(task, words, tools)
+    require(check_wording(task, task.calls, tools))
+    if task.answer and holds(f"{task.request} {task.context}", task.answer):
+        raise Refused(Reason.NO_EFFECT, f"the request gives away its answer, {task.answer!r}")
+    carried, needs = _flow_of_values(task, proved, tools)
+    for number, change in enumerate(own_changes(task.steps)):
+        is_needed = change or any(number in each for each in needs) or number == task.answer_step
+        if task.track == "steps" and not is_needed:
+            raise Refused(
+                Reason.NO_EFFECT,
+                f"step {number + 1}, {shorten(str(task.steps[number]), 200)}, can be left out: "
+                "no later value is known from it alone",
+            )
+    needs = [own | rests for own, rests in zip(needs, proved.rests_on, strict=True)]
+    return task.model_copy(
+        update={
+            "id": digest(task.track, task.request, task.calls)[:16],
+            "milestones": _milestones(task, carried, needs),
+        }
+    )
+
+
+def _with_user(task: Task, words: Conversation, tools: Tools) -> Task:
+    kind = task.kind
+    later = words.later.strip() if kind in ("change_of_mind", "policy") else ""
+    unknown = words.unknown if kind == "cannot_be_had" else ""
+    policy = words.policy.strip() if kind == "policy" else ""
+    leaves_undone = kind in ("cannot_be_had", "policy")
+    mentions = [word for word in words.mentions if word.strip()] if leaves_undone else []
+    needed: dict[str, dict[str, object]] = {
+        "missing_at_first": {"facts": words.facts},
+        "cannot_be_had": {"unknown": unknown, "mentions": mentions},
+        "change_of_mind": {"later": later},
+        "policy": {"policy": policy, "later": later, "mentions": mentions},
+    }
+    for name in (name for name, given in needed[kind].items() if not given):
+        raise Refused(Reason.WRONG_KIND, f"a {kind} task needs `{name}`")
+    used = " ".join(p for step in task.steps for p in pieces(step, tools[step.tool_id], task))
+    for fact in words.facts:
+        if holds(f"{task.request}\n{task.context}\n{words.goal}", fact.value):
+            raise Refused(Reason.WRONG_KIND, f"{fact.value!r} is told before it is asked for")
+    arguments = f"{used} {[step.arguments for step in task.steps]}"
+    if kind == "missing_at_first" and not any(holds(arguments, f.value) for f in words.facts):
+        raise Refused(Reason.UNUSED_CONSTRAINT, "no call uses a fact that the user holds back")
+    user = UserBrief(goal=words.goal, facts=words.facts, unknown=unknown, later=later)
+    return task.model_copy(update={"user": user, "policy": policy, "mentions": mentions})
+
+
+def _flow_of_values(
+    task: Task, proved: Proved, tools: Tools
+) -> tuple[list[list[str]], list[set[int]]]:
+    """For each step: the values that it alone supplies, and the steps that it takes values from."""
+    told = [task.request, task.context, task.policy, describe_now(task)]
+    if task.user:
+        told += [task.user.later, *(fact.value for fact in task.user.facts)]
+    carried: list[list[str]] = [[] for _ in task.steps]
+    needs: list[set[int]] = [set() for _ in task.steps]
+    for number, step in enumerate(task.steps):
+        for piece in pieces(step, tools[step.tool_id], task):
+            if any(holds(text, piece) for text in told):
+                continue
+            showing = [n for n in range(number) if holds(task.steps[n].result, piece)]
+            # A step that was sent the value only echoes it.
+            sources = [n for n in showing if not holds(str(task.steps[n].arguments), piece)]
+            if len(sources) == 1:
+                carried[sources[0]].append(piece)
+                needs[number] |= {*sources}
+            elif not showing:
+                # It is worked out. The round trip shows whether it can be.
+                needs[number] |= {*proved.claimed[number]}
+    if task.answer:
+        carried[task.answer_step] = [task.answer]
+    return carried, needs
+
+
+def _milestones(task: Task, carried: list[list[str]], needs: list[set[int]]) -> list[Milestone]:
+    milestones: list[Milestone] = []
+    places: dict[int, int] = {}
+
+    def before(number: int) -> set[int]:
+        """Through the steps that are no milestones themselves."""
+        return {p for n in needs[number] for p in ([places[n]] if n in places else before(n))}
+
+    for number, (step, own) in enumerate(zip(task.steps, own_changes(task.steps), strict=True)):
+        # What a later step undoes, another path need never do, unless the user asked for it.
+        change = own if task.kind == "change_of_mind" else own.shared_with(task.change)
+        values = [] if own else list(dict.fromkeys(carried[number]))[:VALUES_KEPT]
+        if change or values:
+            name = shorten(str(step), 120) if change else f"find {', '.join(values)}"
+            after = sorted(before(number))
+            places[number] = len(milestones)
+            milestones.append(
+                Milestone(
+                    name=name,
+                    tool=step.tool_id,
+                    after=after,
+                    change=change or Change(),
+                    values=values,
+                )
+            )
+    if task.answer:
+        found = [places[task.answer_step]] if task.answer_step in places else []
+        milestones.append(Milestone(name=ANSWER, after=found))
+    return milestones
