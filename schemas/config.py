@@ -68,6 +68,9 @@ class Roles(Record):
     )
     judge: str | None = Field(default=None, description="Says whether a result answers a request.")
     panel: list[str] = Field(default=[], description="Is probed to find each item's difficulty.")
+    task_panel: list[str] = Field(
+        default=[], description="Is probed on `steps` and `dialogue` tasks. Left out, the panel is."
+    )
     user: str | None = Field(
         default=None, description="Plays the user in `dialogue` tasks. Left out, the writer does."
     )
@@ -225,8 +228,10 @@ class Config(Record):
     servers: Path | None = Field(
         default=None, description="An mcp.json. Left out, the default catalogue is used."
     )
-    catalogue: Literal["default", "wide"] = Field(
-        default="default", description="The built-in servers to use where `servers` is left out."
+    catalogue: Literal["default", "wide"] | Annotated[list[str], Field(min_length=1)] = Field(
+        default="default",
+        description="The built-in servers to use where `servers` is left out: `default`, `wide`, "
+        "or a list of names from those.",
     )
     requests: Path | None = Field(
         default=None, description="Real requests to label first: text, CSV, JSONL or Parquet."
@@ -296,6 +301,9 @@ class Config(Record):
         min_length=1,
         max_length=32,
         description="Each family is written in the first, and translated into the others.",
+    )
+    translation_share: float = Field(
+        default=1, gt=0, le=1, description="Share of the scenarios whose items are translated."
     )
     time_share: float = Field(
         default=0, ge=0, le=1, description="Least share of candidates aimed at dates and times."
@@ -391,6 +399,21 @@ class Config(Record):
         return list(dict.fromkeys(named))
 
     @property
+    def task_panel(self) -> list[str]:
+        return list(dict.fromkeys(self.models.task_panel)) or self.panel
+
+    @property
+    def items_per_original(self) -> float:
+        return 1 + self.translation_share * (len(self.languages) - 1)
+
+    @property
     def model_names(self) -> list[str]:
-        named = [self.writer, *self.generators, self.judge, *self.panel, self.user]
+        named = [
+            self.writer,
+            *self.generators,
+            self.judge,
+            *self.panel,
+            *self.task_panel,
+            self.user,
+        ]
         return list(dict.fromkeys(named))

@@ -6,7 +6,6 @@ from math import ceil
 from typing import Any
 
 from goldcall.runtime.concurrency import gather
-from goldcall.schemas.config import Config
 from goldcall.schemas.items import Difficulty, Fault, Reason
 from goldcall.schemas.probes import AnyProbe, difficulty_of, pass_rate
 from goldcall.stages.tracks.track import AnyJob, AnyTrack, Purpose
@@ -46,18 +45,19 @@ async def too_easy(track: AnyTrack, job: AnyJob) -> list[AnyProbe]:
         # One failure makes an item medium at least, and one pass rules out hard.
         return any(probe.passed == (target is Difficulty.HARD) for probe in probes)
 
-    trials = min(config.probes, ceil(SCREENING_PROBES / len(config.panel)))
+    trials = min(config.probes, ceil(SCREENING_PROBES / len(track.panel)))
     probes = await _probe(track, job.item, "screening", trials, is_settled)
     job.probes += probes
     is_below = pass_rate(probes) is not None and difficulty_of(probes).rank < target.rank
     return probes if is_below else []
 
 
-def is_calibrated(probes: Sequence[AnyProbe], config: Config) -> bool:
+def is_calibrated(track: AnyTrack, probes: Sequence[AnyProbe]) -> bool:
     """Whether this panel, probed now, would have been asked no more and no less."""
     published = [probe for probe in probes if probe.purpose == "published"]
     trials = Counter(probe.model for probe in published)
-    if trials.keys() != set(config.panel) or max(trials.values()) > config.probes:
+    config = track.ctx.config
+    if trials.keys() != set(track.panel) or max(trials.values()) > config.probes:
         return False
     return _is_mixed(published) or min(trials.values()) == config.probes
 
@@ -73,7 +73,7 @@ async def _probe(
     trials: int,
     is_settled: Callable[[Sequence[AnyProbe]], bool],
 ) -> list[AnyProbe]:
-    panel, done = track.ctx.config.panel, 0
+    panel, done = track.panel, 0
     first = ceil(2 / len(panel)) if track.stops_probing_early else trials
     probes: list[AnyProbe] = []
     while done < trials and not (probes and is_settled(probes)):

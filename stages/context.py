@@ -70,7 +70,10 @@ class BuildContext:
 
     @property
     def has_new_panel(self) -> bool:
-        return self.has_changed("models.panel", *(() if self.config.models.panel else ("model",)))
+        """For tasks. A role that is left out has the models of the next."""
+        roles = self.config.models
+        keys = ["models.task_panel", "models.panel", "model"]
+        return self.has_changed(*keys[: 1 if roles.task_panel else 2 if roles.panel else 3])
 
     @property
     def weights(self) -> dict[str, float]:

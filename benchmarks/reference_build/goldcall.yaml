@@ -1,22 +1,31 @@
-# The settings of the reference release. docs/measurements.md says how to replay it from the answers here.
-model: anthropic/claude
-batch: true
-families_apart: true
+# The settings of the reference release. docs/measurements.md says how it was made.
+catalogue: [git, sqlite, filesystem, memory, todo-txt, vault, time, business-days]
+seed: 2
 items: 330
 tracks:
-  steps: 66
-  dialogue: 32
+  steps: 63
+  dialogue: 24
   creation: [time, git, sqlite, filesystem, memory, finance-calc, todo-txt, char-index, regex]
 languages: [en, zh]
-time_share: 0.3
-pair_share: 0.5
-kinds: {single: 2, multiple: 6, parallel: 1.5, parallel_multiple: 1.5, no_tool: 2, other_tool: 1.5, beyond_capability: 2, missing_info: 2}
+translation_share: 0.3
+time_share: 0.2
+pair_share: 0.2
+kinds: {single: 2, multiple: 5, parallel: 1.5, parallel_multiple: 1.5, lookup: 3, no_tool: 1.5, other_tool: 1.5, beyond_capability: 2, missing_info: 2}
+probes: 1
+models:
+  writer: writer
+  generators: [generator-a, generator-b]
+  judge: judge
+  user: user
+  panel: [claude, embedded/smollm2-1.7b, embedded/smollm2-360m]
+  task_panel: [claude]
+# Each lane of benchmarks/relay.py is read by contexts of its own.
+setups:
+  writer: {model: openai/claude, api_base: "http://127.0.0.1:18700/writer", api_key_env: LANE}
+  generator-a: {model: openai/claude, api_base: "http://127.0.0.1:18700/generator-a"}
+  generator-b: {model: openai/claude, api_base: "http://127.0.0.1:18700/generator-b"}
+  judge: {model: openai/claude, api_base: "http://127.0.0.1:18700/judge"}
+  user: {model: openai/claude, api_base: "http://127.0.0.1:18700/user"}
+  claude: {model: openai/claude, api_base: "http://127.0.0.1:18700/panel", api_key_env: LANE}
+limits: {concurrency: 200, model_seconds: 6000, repair_rounds: 1, rounds: 4, live_servers: 40, start_seconds: 300, call_seconds: 180}
 licence: apache-2.0
-# A second round of hardening gives riddles, and repairs cost a batch round for few items.
-limits: {rounds: 1, repair_rounds: 0, hardening_rounds: 1, batch_calls: 90}
-notes: >-
-  One model, Anthropic's Claude, was writer, generator, judge, panel and simulated user; its version and token counts
-  were not recorded. It answered the prompts in groups: each batch file in one fresh context that had
-  seen nothing else of the build, with one role to a file and no two prompts of a kept family. The simulated
-  user's files of one trip shared a context. No script wrote an answer, and none was edited. The roles share one model's blind spots, and a panel of one strong
-  model says little about difficulty for any other.

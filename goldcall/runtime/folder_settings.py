@@ -118,8 +118,8 @@ def _slips(latest: Release, config: Config, flags: set[str]) -> list[tuple[set[s
     manifest, slips = latest.manifest, []
     earlier = manifest["config"]
     own = [each["name"] for each in manifest["servers"] if not each["builtin"]]
-    if own or earlier.get("catalogue") == "wide":
-        servers = ", ".join(own[:5]) or "the wide catalogue"
+    if own or earlier.get("catalogue", "default") != "default":
+        servers = ", ".join(own[:5]) or "servers of the wide catalogue"
         fix = "Name the servers with --servers FILE or --catalogue NAME."
         slips.append((SERVERS, f"was made from {servers}, and this build names none. {fix}"))
     if earlier["model"] or any(earlier["models"].values()):

@@ -81,7 +81,8 @@ def _add_records(ctx: BuildContext, tracks: Tracks) -> None:
     probes = (probe for own in earlier.tracks.values() for probe in own.probes)
     panel = {p.model for p in probes if p.item_id in ids and p.purpose == "published"}
     # Drawn tasks have no probes, and their difficulty is still the panel's work.
-    is_new = panel != set(ctx.config.panel) if panel else ctx.has_new_panel
+    seated = {model for track in tracks if track.earlier.probes for model in track.panel}
+    is_new = panel != seated if panel else ctx.has_new_panel
     is_replaced = is_new and not state.held
     for role, names in earlier.served.items():
         if not (role == "panel" and is_replaced):

@@ -65,9 +65,8 @@ async def _carry(track: AnyTrack, item: Any, probes: list[Any]) -> AnyJob | None
             ctx.log(f"kept {item.id} unchecked: {why}")
         track.state.held.append(item.id)
         return None
-    has_new_panel = ctx.has_changed("setups.panel", "limits.lookups") or not is_calibrated(
-        probes, ctx.config
-    )
+    has_new_setup = ctx.has_changed(f"setups.{track.panel_role}", "limits.lookups")
+    has_new_panel = has_new_setup or not is_calibrated(track, probes)
     if not (drift or (track.is_probed(item) and has_new_panel)):
         return None
     job: AnyJob = Job(drift and await track.repair(item, drift), item.family)

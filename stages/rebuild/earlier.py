@@ -81,6 +81,7 @@ def changed_keys(before: Json, config: Config) -> set[str]:
     )
     roles = {"writer": [config.writer], "judge": [config.judge], "user": [config.user]}
     roles |= {"generators": config.generators, "panel": config.panel}
+    roles |= {"task_panel": config.task_panel}
     swapped = [r for r, names in roles.items() if any(old.get(n) != new.get(n) for n in names)]
     # The manifest has the clock that was used, and another one starts afresh.
     changed = {key for key in now if was[key] != now[key]} - {"now"}

@@ -83,7 +83,8 @@ class Goal:
 
 
 class Track(ABC, Generic[SpecT, ItemT]):
-    has_panel = False
+    panel_role = ""
+    """The config's name for the models that rate its items, if any do."""
     stops_probing_early = False
     """Whether probes come in waves, which end once the difficulty is known."""
 
@@ -98,6 +99,10 @@ class Track(ABC, Generic[SpecT, ItemT]):
     @abstractmethod
     def wanted(self) -> int:
         """How many items the config asks for."""
+
+    @property
+    def panel(self) -> list[str]:
+        return getattr(self.ctx.config, self.panel_role, [])
 
     def unfilled(self) -> dict[str, int]:
         """By how many the items fall short of that."""
@@ -146,7 +151,7 @@ class Track(ABC, Generic[SpecT, ItemT]):
         return None
 
     def is_probed(self, item: ItemT) -> bool:
-        return self.has_panel
+        return bool(self.panel)
 
     def needs_difficulty(self, item: ItemT) -> bool:
         """Whether it is rejected where no probe can be decided."""

@@ -78,7 +78,7 @@ def published(config: Config) -> dict[str, Json]:
             continue
         setup = config.setups[name]
         secrets = Secrets(credentials(setup))
-        system = setup.system if name in config.panel else None
+        system = setup.system if name in (*config.panel, *config.task_panel) else None
         # A local server names a model by its file.
         route, _, model = setup.model.partition("/")
         outlines[name] = {

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from goldcall.runtime.files import suggestion
 from goldcall.runtime.folders import DATA
 from goldcall.runtime.servers.entries import read_servers
 from goldcall.schemas.creation import CreationItem
@@ -13,9 +14,16 @@ WIDE = DATA / "catalogues" / "wide"
 
 
 def servers_of(
-    servers_file: Path | None, catalogue: str, only: Collection[str] | None = None
+    servers_file: Path | None, catalogue: str | list[str], only: Collection[str] | None = None
 ) -> list[Server]:
     """The user's servers, or else a catalogue's. The wide one holds the default one."""
+    if servers_file is None and isinstance(catalogue, list):
+        found = {server.name: server for server in servers_of(None, "wide", catalogue)}
+        if unknown := [name for name in catalogue if name not in found]:
+            known = [server.name for server in servers_of(None, "wide")]
+            hint = suggestion(unknown[0], known)
+            raise InputError(f"catalogue names {unknown[0]!r}, which is not built in. {hint}")
+        return [found[name] for name in dict.fromkeys(catalogue)]
     servers = read_servers(servers_file, only)
     if servers_file is None and catalogue == "wide":
         servers += [

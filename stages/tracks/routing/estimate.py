@@ -68,7 +68,7 @@ def work_of(config: Config, sizes: Sizes) -> Iterator[Work]:
     total = sum(kinds.values()) or 1
     calling = sum(weight for kind, weight in kinds.items() if kind.wants_call) / total
     easy = config.difficulty.get(Difficulty.EASY, 0) / sum(config.difficulty.values())
-    originals = config.items / len(config.languages)
+    originals = config.items / config.items_per_original
     written = originals * CANDIDATES_PER_ITEM
     translated = (config.items - originals) * CANDIDATES_PER_ITEM
     screened = originals * (1 - easy) * (config.limits.hardening_rounds if has_judge else 0)

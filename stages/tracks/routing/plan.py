@@ -120,7 +120,7 @@ class Grid:
         drafts: list[Item | Reject] = [*start.items, *finished]
         self._earlier = [each for each in drafts if not each.translation_of]
         # Translations and twins are free writing, which only a judge can pass.
-        self._languages = len(config.languages) if has_judge else 1
+        self._languages = config.items_per_original if has_judge else 1
         self._pair_share = config.pair_share if has_judge else 0
         # A map file would only make again the item that nobody could vouch for.
         lapsed = {

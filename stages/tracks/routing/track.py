@@ -35,13 +35,13 @@ from goldcall.stages.tracks.track import REBUILD, Goal, Job, Purpose, Track
 
 # With one of these changed, gaps that an earlier build gave up on are worth another try.
 EFFORT = ("items", "kinds", "languages", "model", "models", "limits")
-NOT_OURS = ("models.user", "limits.steps")
+NOT_OURS = ("models.user", "models.task_panel", "limits.steps")
 
 RoutingJob = Job[Spec, Item]
 
 
 class RoutingTrack(Track[Spec, Item]):
-    has_panel = stops_probing_early = True
+    panel_role, stops_probing_early = "panel", True
     _grid: Grid | None = None
 
     @property
@@ -146,7 +146,7 @@ class RoutingTrack(Track[Spec, Item]):
 
     async def _translations(self) -> list[RoutingJob]:
         ctx, state = self.ctx, self.state
-        due = translate.translations_due(state, ctx.config.languages)
+        due = translate.translations_due(state, ctx.config)
         if not due or not await ctx.qualify():
             return []
         await probing.prepare(ctx)
@@ -290,7 +290,7 @@ class RoutingTrack(Track[Spec, Item]):
         assert item and cell
         if isinstance(job.spec, Translation | Drifted) or not self.ctx.judge:
             return []
-        others = [each for each in self.ctx.config.languages if each != item.language]
+        others = translate.languages_for(item, self.ctx.config)
         twins = [Twin(cell, item)] if cell.twin and not item.pair_of else []
         return [*(Translation(cell, item, language) for language in others), *twins]
 

@@ -8,8 +8,9 @@ from goldcall.runtime.models.client import Models
 from goldcall.runtime.models.messages import ModelRequest
 from goldcall.runtime.prompts import render
 from goldcall.runtime.servers.pool import Servers
-from goldcall.schemas.config import language_name
+from goldcall.schemas.config import Config, language_name
 from goldcall.schemas.items import Candidate, Fault, Item, Reason, Reject, Written
+from goldcall.schemas.records import fraction
 from goldcall.schemas.reports import TrackState
 from goldcall.stages.checks import sql
 from goldcall.stages.checks.effect import free_values
@@ -122,13 +123,19 @@ def follow_sources(state: TrackState) -> None:
     retire(state, faults, SOURCE)
 
 
-def translations_due(state: TrackState, languages: list[str]) -> list[tuple[Item, str]]:
+def languages_for(item: Item, config: Config) -> list[str]:
+    """By scenario, so that an item and its twin are translated together."""
+    is_chosen = fraction("translate", item.scenario_id) < config.translation_share
+    return [each for each in config.languages if is_chosen and each != item.language]
+
+
+def translations_due(state: TrackState, config: Config) -> list[tuple[Item, str]]:
     """For released items, in each language that has not been tried."""
     failed = (each for each in state.rejects if each.stage != SOURCE)
     tried = {(each.translation_of or each.id, each.language) for each in (*state.items, *failed)}
     return [
         (item, language)
         for item in state.items
-        for language in languages
+        for language in languages_for(item, config)
         if not (item.translation_of or item.id in state.held or (item.id, language) in tried)
     ]

@@ -56,7 +56,7 @@ HISTORY_TOKENS, SURVEY_TOKENS, WORLD_TOKENS, PROGRAM_TOKENS = 3000, 3000, 3000, 
 
 
 class TaskTrack(Track[Spec, Task]):
-    has_panel = True
+    panel_role = "task_panel"
 
     @cached_property
     def _wanted(self) -> Counter[TrackName]:
@@ -280,11 +280,11 @@ class TaskTrack(Track[Spec, Task]):
         yield Work("generator", config.generators[-1], tried, seen, PROGRAM_TOKENS)
         total = tracks.steps + tracks.dialogue
         trials = min(total, families * PROOFS) * config.probes
-        rulings = tried + trials * len(config.panel) + len(TASKS.cases()) + len(TRIALS.cases())
+        rulings = tried + trials * len(config.task_panel) + len(TASKS.cases()) + len(TRIALS.cases())
         yield Work("judge", config.judge, rulings, HISTORY_TOKENS)
-        for model in config.panel:
+        for model in config.task_panel:
             yield Work(
                 "panel", model, trials * TURNS_PER_TRIAL, sizes.server_tokens + HISTORY_TOKENS
             )
-        if talks := trials * len(config.panel) * tracks.dialogue / total:
+        if talks := trials * len(config.task_panel) * tracks.dialogue / total:
             yield Work("user", config.user, talks * USER_TURNS, 400)

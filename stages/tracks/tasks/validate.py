@@ -49,7 +49,7 @@ class TaskValidators:
         # A batch takes a round for each turn, which costs more than the probes of a refused task.
         ahead = [
             Trajectory(task_id=task.id, model=model, purpose="panel", trial=trial)
-            for model, trial in product(self.config.panel, range(self.config.probes))
+            for model, trial in product(self.config.task_panel, range(self.config.probes))
             if self.episodes.models.in_batches(self.config.generators[0])
         ]
         probes += (found := await gather(self.probe(task, each) for each in (*solvers, *ahead)))
