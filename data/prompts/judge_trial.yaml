@@ -16,5 +16,5 @@
     What changed: {{ end or "nothing" }}
     {% if missed %}
     The results above are cut short. Two programs that read the whole world agree on one outcome, and this differs from it: {{ missed }}
-    So the assistant is correct only if it followed another fair reading of the request, or made the same changes with other tools so that only the server's own log or time stamps of them differ, or wrote a formula that plainly gives the same value, and not if it overlooked a record or slipped.
+    So the assistant is correct only if it followed another fair reading of the request, or made the same changes with other tools so that only the server's own log or time stamps of them differ, or wrote the same value in another way (a formula, or an amount with more or fewer zeros), and not if it overlooked a record or slipped.
     {% endif %}

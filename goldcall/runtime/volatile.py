@@ -12,6 +12,9 @@ _TIME = (
 )
 _DURATION = r"\b\d+(?:\.\d+)? ?ms\b"
 CLOCK_READING = f"{_TIME}|{_DURATION}"
+_DATED = re.compile(
+    rf"\b(\d{{4}}-\d\d-\d\d)(?:(?=([T ]\d\d:\d\d):00(?![.,]0*[1-9]))?[T ]{_CLOCK})?"
+)
 # Released digests were made with these masks. Fresh ids are learnt, and need no shape here.
 _PATTERNS = {
     "<id>": r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b[0-9a-f]{24,64}\b"
@@ -30,6 +33,18 @@ def masked(text: str, chosen: str = "") -> str:
     for mask, pattern in _PATTERNS.items():
         text = re.sub(pattern, partial(unless_chosen, mask), text)
     return text
+
+
+def masked_but_dates(text: str, chosen: str = "") -> str:
+    """A server may have computed a date, or a time on the minute, from what it was sent."""
+
+    def kept(found: re.Match[str]) -> str:
+        is_set = found[2] and not shows_real_date(found[1], None)
+        return found[1].replace("-", "/") + (found[2].replace(":", "h") if is_set else "")
+
+    return masked(
+        _DATED.sub(lambda each: each[0] if each[0] in chosen else kept(each), text), chosen
+    )
 
 
 def shows_real_date(text: str, frozen_at: datetime | None) -> bool:

@@ -97,7 +97,8 @@ def test_each_real_difference_in_a_database_shows(after, one, other):
 @pytest.mark.parametrize(
     ("name", "one", "other", "same"),
     [
-        ("a.md", "Rice\nDal 2.50", "Rice.  \r\n\r\nDal 2.5\n", True),
+        ("a.md", "Rice\nDal 2.00", "Rice.  \r\n\r\nDal 2\n", True),
+        ("a.md", "Python 3.10", "Python 3.1", False),
         ("a.json", '{"a": 1, "b": [2, 3]}', '{\n "b": [3, 2],\n "a": 1.0\n}', True),
         ("a.jsonl", '{"a": 1}\n{"a": 2}', '{"a":2}\n{"a":1}\n', True),
         ("a.md", "Rice\nDal", "Dal\nRice", False),
@@ -108,7 +109,7 @@ def test_each_real_difference_in_a_database_shows(after, one, other):
         ("a.md", "v1.10", "v1.1", False),
         ("a.md", "release-8.10", "release-8.1", False),
         ("a.md", "hotfix/8.0", "hotfix/8", False),
-        ("a.md", "From -2.50 to 1.50-3.00", "From -2.5 to 1.5-3", True),
+        ("a.md", "From -2.0 to 1.00-3.00", "From -2 to 1-3", True),
         ("a.md", "x" * 30_000 + "a", "x" * 30_000 + "b", False),
         ("a.json", '{"a": [1], "b": [2]}', '{"a": [2], "b": [1]}', False),
         ("a.json", '[["Ada", 1], ["Bo", 2]]', '[["Ada", 2], ["Bo", 1]]', False),

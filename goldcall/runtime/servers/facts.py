@@ -53,7 +53,8 @@ DIGEST = re.compile(r"(… | :: |\(tree )[0-9a-f]{1,16}\)?$")
 _SQL_TOKEN = re.compile(r"'[^']*'|\w+|[<>=!*/+()-]")
 _NUMBERED = re.compile(r"(.*?)#(\d+)( :: .*)", re.DOTALL)
 # A number that is joined to a name is a version: release-8.10 is not release-8.1.
-_PADDED = re.compile(r"(?<![\w.])(?<![^\W\d][-/@])(\d+)(?:\.0+|(\.\d*[1-9])0+)(?!\w|\.\d)")
+_NUMBER = r"(?:(?<=\\[nt])|(?<![\w.])(?<![^\W\d][-/@]))({})0+(?!\w|\.\d)"
+_WHOLE, _PADDED = (re.compile(_NUMBER.format(kept)) for kept in (r"\d+\.", r"\d+\.\d*[1-9]"))
 _POINTER = re.compile(r'"(\w+_id)": "(\d+)"')
 # What is open for editing, which the next process will not have.
 _OPEN_SESSIONS = re.compile(r"[^/]+/sessions?://(active|open|current)\b")
@@ -65,6 +66,11 @@ def digested(content: str) -> str:
     return f"{content[:200]}… {hashlib.sha256(storable(content).encode()).hexdigest()[:16]}"
 
 
+def unpadded(text: str) -> str:
+    """2.50 is the price 2.5, and 3.10 is not the version 3.1, so a fact keeps its zeros."""
+    return _PADDED.sub(r"\1", text)
+
+
 def _fact(place: str, content: str) -> str:
     return storable(f"{place} :: {digested(content) if len(content) > MAX_FACT else content}")
 
@@ -72,7 +78,7 @@ def _fact(place: str, content: str) -> str:
 def _tidy(value: Any, hide: Hide) -> str:
     """Indentation and letter case count. A last full stop, and 289.0 for 289, do not."""
     text = value.hex() if isinstance(value, bytes) else hide(str(value))
-    text = _PADDED.sub(r"\1\2", text)
+    text = _WHOLE.sub(lambda number: number[1][:-1], text)
     lines = (re.sub(r"(?<=\w)\.$", "", line.rstrip()) for line in text.splitlines())
     return "\n".join(filter(None, lines))
 
@@ -212,7 +218,7 @@ def _repository_facts(place: str, folder: Path, hide: Hide, *, confined: bool) -
 
 
 def _order_fact(place: str, rows: object) -> str:
-    return _fact(place + ORDER, digest(masked(to_json(rows)))[:16])
+    return _fact(place + ORDER, digest(masked(unpadded(to_json(rows))))[:16])
 
 
 def _sheet_facts(place: str, sheet: Sheet, hide: Hide) -> Iterator[str]:

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 
-from goldcall.runtime.servers.facts import text_facts
+from goldcall.runtime.servers.facts import text_facts, unpadded
 from goldcall.schemas.items import Fault, Reason
 from goldcall.schemas.records import to_json
 from goldcall.schemas.tasks import Change, Task
@@ -27,7 +27,8 @@ _PROSE = re.compile(rf"\S+\s+\S+\s+\S|[{UNSPACED}]{{6}}")
 def _marked(fact: str, texts: tuple[str, ...]) -> str:
     for text in sorted(texts, key=len, reverse=True):
         tidied = next(text_facts("", text)).removeprefix(SEPARATOR)
-        fact = fact.replace(to_json(tidied)[1:-1], MARK).replace(tidied, MARK)
+        for form in (tidied, unpadded(tidied)):
+            fact = fact.replace(to_json(form)[1:-1], MARK).replace(form, MARK)
     return fact
 
 

@@ -20,11 +20,19 @@ from goldcall.stages.tracks.tasks.environment import TIMED_OUT
 from goldcall.stages.tracks.tasks.formulas import differs_only_in_formulas
 from goldcall.stages.tracks.tasks.history import differs_only_in_history
 from goldcall.stages.tracks.tasks.options import differs_only_in_options
-from goldcall.stages.tracks.tasks.outcome import describe, final_value, score, states_of
+from goldcall.stages.tracks.tasks.outcome import (
+    describe,
+    final_value,
+    other_figures,
+    score,
+    states_of,
+)
 
 RESULT_CHARACTERS = 2000
 TOOK_EFFECT = "Successful call, whose reply was lost"
-OPEN_OPTIONS = "only a judge can tell whether its choice of tools and options suits the request"
+OPEN_OPTIONS = (
+    "only a judge can tell whether its choice of tools, options or figures suits the request"
+)
 
 
 def transcript(trajectory: Trajectory) -> Iterator[str]:
@@ -87,7 +95,7 @@ def _hangs_on_options(
     of_state = {"missing_change", "extra_change"}
     if not kinds & of_state or (reading and not reading.says_what_it_must):
         return False
-    checks = (differs_only_in_options, differs_only_in_formulas)
+    checks = (differs_only_in_options, differs_only_in_formulas, other_figures)
     if kinds <= of_state and any(check(task, trajectory.acts) for check in checks):
         return True
     # A tool that moves a record by one stage must be called again for the next.

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from goldcall.runtime.prompts import shorten
-from goldcall.runtime.volatile import masked
+from goldcall.runtime.servers.facts import unpadded
+from goldcall.runtime.volatile import masked, masked_but_dates
 from goldcall.schemas.requests import REAL
 from goldcall.schemas.task_metrics import NEEDS_JUDGE
 from goldcall.schemas.tasks import (
@@ -43,21 +44,25 @@ _DUTIES = {
 }
 
 
-def steady(change: Change, *, volatile: bool, chosen: str = "") -> Change:
-    if not volatile:
-        return change
-    added = sorted(masked(fact, chosen) for fact in change.added)
-    removed = sorted(masked(fact, chosen) for fact in change.removed)
+def steady(change: Change, *, volatile: bool, chosen: str = "", strict: bool = False) -> Change:
+    """Unless `strict`, a number's last zeros go, and so do the dates of a volatile task."""
+
+    def plain(fact: str) -> str:
+        if strict:
+            return masked_but_dates(fact, chosen) if volatile else fact
+        return unpadded(masked(fact, chosen) if volatile else fact)
+
+    added, removed = (list(map(plain, facts)) for facts in (change.added, change.removed))
     return Change(added=added, removed=removed).since(Change())
 
 
-def _to_the_letter(change: Change, task: Task) -> Change:
+def _to_the_letter(change: Change, task: Task, *, strict: bool = False) -> Change:
     chosen = str([step.arguments for step in task.steps]) if task.volatile else ""
-    return steady(change, volatile=task.volatile, chosen=chosen)
+    return steady(change, volatile=task.volatile, chosen=chosen, strict=strict)
 
 
-def comparable(change: Change, task: Task) -> Change:
-    exact = partial(_to_the_letter, task=task)
+def comparable(change: Change, task: Task, *, strict: bool = False) -> Change:
+    exact = partial(_to_the_letter, task=task, strict=strict)
     records = records_only(task, exact)
 
     def plain(each: Change) -> Change:
@@ -68,6 +73,19 @@ def comparable(change: Change, task: Task) -> Change:
 
 def states_of(task: Task, acts: list[ToolCall]) -> Settled:
     return settled(task, acts, partial(comparable, task=task))
+
+
+def other_figures(task: Task, acts: list[ToolCall]) -> str:
+    """The reference's dates and decimals, where nothing else tells a trial's end from its own."""
+    if not acts or (ends := (task.change, acts[-1].change))[0] == ends[1]:
+        return ""
+    if not task.volatile and all(steady(end, volatile=False) == end for end in ends):
+        return ""
+    strictly = partial(comparable, task=task, strict=True)
+    wanted, end = strictly(task.change), settled(task, acts, strictly).states[-1]
+    if wanted == end or states_of(task, acts).states[-1] != comparable(task.change, task):
+        return ""
+    return describe(wanted.since(end))
 
 
 def _without_shared_lines(facts: list[str], others: list[str]) -> Iterator[str]:
@@ -153,6 +171,8 @@ def score(
         errors.append(("missing_change", describe(missing, end.added)))
     if not mines and (extra := end.without(wanted)):
         errors.append(("extra_change", describe(extra, wanted.added)))
+    if not errors and (figures := other_figures(task, acts)):
+        errors.append(("missing_change", figures))
     if answered is False:
         given = shorten(stated_answer(said[-1]), 200) if said else ""
         errors.append(("wrong_answer", f"{given!r}, where it is {task.answer!r}"))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from goldcall.runtime.prompts import shorten
 from goldcall.runtime.servers.content import shared
-from goldcall.runtime.servers.facts import RULES, digested
+from goldcall.runtime.servers.facts import RULES, digested, unpadded
 from goldcall.runtime.servers.fresh_ids import LINK, words
 from goldcall.runtime.servers.pool import AGAIN, Servers
 from goldcall.runtime.volatile import masked
@@ -62,7 +62,9 @@ def _whole(recorded: Change, steps: list[ToolCall]) -> Change:
     """Format 1 keeps only a digest of a text of over 2,000 characters."""
     live = {fact for step in steps for fact in (*step.change.added, *step.change.removed)}
     parts = (fact.partition(" :: ") for fact in live if len(fact) > 2000)
-    whole = {place + mark + digested(text): place + mark + text for place, mark, text in parts}
+    whole = {
+        place + mark + digested(unpadded(text)): place + mark + text for place, mark, text in parts
+    }
     added, removed = ([whole.get(f, f) for f in fs] for fs in (recorded.added, recorded.removed))
     return Change(added=sorted(added), removed=sorted(removed))
 

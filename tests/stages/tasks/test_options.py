@@ -1,5 +1,7 @@
 """An optional argument that a real request leaves open is for a judge."""
 
+from datetime import UTC, datetime
+
 import pytest
 
 from goldcall.runtime.prompts import render
@@ -160,6 +162,17 @@ def test_the_judge_is_told_each_duty_and_reads_free_text_beside_it(kind):
     assert "Failed call" not in prompt
 
 
+def ending_in(wanted, written, **fields):
+    def wrote(cells):
+        change = Change(added=[f"excel/a.xlsx/totals#new :: {cells}"])
+        return ToolCall(server="excel", tool="write", arguments={}, result="Done", change=change)
+
+    own = {"steps": [wrote(wanted)], "answer": "", "milestones": []} | fields
+    task = _cases("tasks")[0].task.model_copy(update=own)
+    moves = [TrialMessage(role="assistant", acts=[wrote(written)])]
+    return task, Trajectory(task_id=task.id, model="m", moves=moves, ending="finished")
+
+
 @pytest.mark.parametrize(
     ("row", "unjudged", "ruled"),
     [
@@ -169,13 +182,32 @@ def test_the_judge_is_told_each_duty_and_reads_free_text_beside_it(kind):
     ],
 )
 async def test_a_judge_rules_on_a_formula_in_place_of_its_value(row, unjudged, ruled):
-    def wrote(cells):
-        change = Change(added=[f"excel/a.xlsx/totals#new :: {cells}"])
-        return ToolCall(server="excel", tool="write", arguments={}, result="Done", change=change)
-
-    own = {"steps": [wrote('{"A": "Ada", "B": "12"}')], "answer": "", "milestones": []}
-    task = _cases("tasks")[0].task.model_copy(update=own)
-    moves = [TrialMessage(role="assistant", acts=[wrote(row)])]
-    trial = Trajectory(task_id=task.id, model="m", moves=moves, ending="finished")
+    task, trial = ending_in('{"A": "Ada", "B": "12"}', row)
     assert (await judged(None, task, trial)).score.passed is unjudged
     assert (await judged(Ruling(None), task, trial)).score.passed is ruled
+
+
+TODAY = f"{datetime.now(UTC):%Y-%m-%d}"
+
+
+@pytest.mark.parametrize(
+    ("wanted", "written", "volatile", "unjudged"),
+    [
+        ("Python 3.10", "Python 3.1", False, None),
+        ("Dal 2.5", "Dal 2.50", False, None),
+        (r"Rice\n2.50", r"Rice\n2.5", False, None),
+        ("Dal 2.50", "Dal 2.51", False, False),
+        ("due 2026-03-04", "due 2026-03-06", True, None),
+        ("due 2026-03-04T11:30:00Z", "due 2026-03-04T12:30:00Z", True, None),
+        ("at 2026-03-04T11:30:07.5Z", "at 2026-03-04T11:31:00.2Z", True, True),
+        (f"at {TODAY} 11:30:00", f"at {TODAY} 11:30:09", True, True),
+    ],
+)
+async def test_a_decimal_or_a_date_that_differs_never_passes_in_code(
+    wanted, written, volatile, unjudged
+):
+    task, trial = ending_in(f'{{"A": "{wanted}"}}', f'{{"A": "{written}"}}', volatile=volatile)
+    against = Ruling(Fault(reason=Reason.CONTENT, detail="another value"))
+    assert (await judged(None, task, trial)).score.passed is unjudged
+    assert (await judged(against, task, trial)).score.passed is bool(unjudged)
+    assert (await judged(Ruling(None), task, trial)).score.passed is (unjudged is not False)
