@@ -6,9 +6,10 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+from doubles.setups import FIRST_REFERENCE
+
 import goldcall
 from goldcall.runtime.files import json_rows
-from goldcall.runtime.locate import locate
 from goldcall.schemas.config import Config
 from goldcall.schemas.evaluation import EvalPlan
 from goldcall.stages.evaluate import score
@@ -20,7 +21,7 @@ def rows_of(name, asked):
     plan, config = EvalPlan(judge=asked.judge), Config(batch=bool(asked.batch))
     file, out = SETS / f"blind_{name}.jsonl", asked.batch and asked.batch / name
     try:
-        found = asyncio.run(score(locate("reference"), [file], plan, config, out, lambda _: None))
+        found = asyncio.run(score(FIRST_REFERENCE, [file], plan, config, out, lambda _: None))
     except goldcall.GoldcallError as error:
         print(error, file=sys.stderr)
         return {}

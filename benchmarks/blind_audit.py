@@ -1,16 +1,17 @@
-"""A blind audit of a release, with wrong items hidden among its own. See docs/measurements.md.
+"""A blind audit of a release, with wrong labels hidden among its own. See docs/measurements.md.
 
     python benchmarks/blind_audit.py write RELEASE DECOYS FOLDER   the sheets, and a key
     python benchmarks/blind_audit.py score FOLDER                  reads FOLDER/rulings*.jsonl
 
-DECOYS holds a JSON object to a line: the `id` of an item to start from, its `fault`, and the
-`request`, `kind` or `gold` that make it wrong.
+DECOYS holds a JSON object to a line: the `id` of an item or task to start from, its `fault`, and
+the `request`, `kind`, `gold` or `answer` that make it wrong. Tasks are audited in their small
+worlds, which an auditor can read whole.
 """
 
 import asyncio
 import random
 import sys
-from collections import defaultdict
+from itertools import count, groupby
 from pathlib import Path
 
 import goldcall  # noqa: F401  It switches off the telemetry of what the others import.
@@ -24,7 +25,8 @@ from goldcall.runtime.ledger import open_ledger
 from goldcall.runtime.locate import locate
 from goldcall.runtime.process_scope import process_scope
 from goldcall.runtime.releases import open_release
-from goldcall.runtime.servers.entries import read_servers
+from goldcall.runtime.servers.catalogues import servers_of
+from goldcall.runtime.servers.holdings import shown_facts
 from goldcall.runtime.servers.pool import open_servers
 from goldcall.schemas.config import Limits
 from goldcall.schemas.items import Call, Kind
@@ -34,17 +36,24 @@ from goldcall.stages.checks.judge import tool_card
 from goldcall.stages.crawl import crawl_all
 from goldcall.stages.rebuild.earlier import read_state
 
-FEWEST_SHEETS = 6
-HOW = """\
-Audit the labels of a tool-use benchmark. An assistant gets one server's tools, its context, the
-clock and the conversation, and makes all its calls at once. Rule on each item:
+FEWEST_SHEETS = {"routing": 5, "tasks": 2}
+RULINGS = """\
+Some labels may be wrong on purpose. Rule on each:
 - right: the label is the right behaviour, and every careful reader would agree.
-- wrong: it is not: a wrong value, date, tool or direction, a call too few or too many, a value that
-  the assistant could not know, a result that does not answer, or "no call" where a call serves.
+- wrong: it is not: a wrong value, date, tool or direction, something too few or too many, a value
+  that the assistant could not know, a result that does not answer, or no call where one serves.
 - ambiguous: a careful reader could fairly do something that means something else.
-Another way to write the same call is no fault. Where the assistant should ask, it may look things
-up first. Some items may be wrong on purpose. Give one JSON object per line:
-{"n": 1, "ruling": "right", "why": ""}   (give `why` unless it is right)"""
+Another way to write the same thing is no fault. Also say whether the request is `natural`: a real
+person might send it to get the job done. A riddle, a spliced or staged message, a dictated format,
+or a remark that gives the label away is not. Give one JSON object per line:
+{"n": 1, "ruling": "right", "natural": true, "why": ""}   (give `why` for any complaint)"""
+HOW = {
+    "routing": "Audit the labels of a tool-use benchmark. An assistant gets tools, a context, "
+    "the clock and the conversation. It may look things up, and then makes its calls, or none.",
+    "tasks": "Audit the labels of a tool-use benchmark. An assistant works on servers with the "
+    "data below, and is scored by what it changes and answers. Work each task out from the data. "
+    "The label gives the records that are added and removed.",
+}
 NO_CALL = {
     Kind.NO_TOOL: "no call: it needs no tool",
     Kind.BEYOND_CAPABILITY: "no call: the tools cannot do it",
@@ -56,22 +65,52 @@ def rows_of(path):
     return [row for _, row in json_rows(Path(path))]
 
 
-async def shown(item, calls, servers):
+async def item_lines(item, decoy, servers):
     """Decoys are run like the rest, so that their results give nothing away."""
+    calls = [Call(server=item.server, **call) for call in decoy.get("gold", [])]
+    calls = calls if "gold" in decoy else item.calls
     results = (await servers.run(calls, world_of(item))).results if calls else []
-    lines = [f"Earlier, {turn.role}: {to_json(turn.content)}" for turn in item.history]
-    lines.append(f"Request: {to_json(item.request)}")
-    lines += [
-        f"Label: {call}\n  gives {to_json(result.text[:700])}"
-        for call, result in zip(calls, results, strict=True)
+    others = [tool_card(servers.tools[id_]) for id_ in item.mounted if not is_own(id_, item)]
+    return [
+        *([f"Also on offer: {to_json(others)}. {item.context}"] if others else []),
+        *(f"Earlier, {turn.role}: {to_json(turn.content)}" for turn in item.history),
+        f"Request: {to_json(item.request)}",
+        *(f"Looked up: {read} gives {to_json(read.result[:3000])}" for read in item.lookups),
+        *(
+            f"Label: {call}\n  gives {to_json(result.text[:700])}"
+            for call, result in zip(calls, results, strict=True)
+        ),
+        *([] if calls else [f"Label: {NO_CALL[item.kind]}"]),
     ]
-    return "\n".join(lines if calls else [*lines, f"Label: {NO_CALL[item.kind]}"])
 
 
-def dealt(entries):
+def is_own(tool_id, item):
+    return tool_id.startswith(f"{item.server}/")
+
+
+async def task_lines(task, *_):
+    told = {"servers": task.servers, "request": task.request, "policy": task.policy}
+    told |= task.user.model_dump(exclude={"goal"}) if task.user else {}
+    label = task.change.model_dump() | {"answer": task.answer, "in any words": task.free_texts}
+    return [f"{name}: {to_json(value)}" for name, value in (told | label).items() if value]
+
+
+async def server_lines(items, servers):
+    first = min(items, key=lambda item: len(item.mounted))
+    tools = (to_json(tool_card(tool)) for tool in servers.runners[first.server].tools)
+    return [f"It is {describe_now(first)}. {first.context}", *tools]
+
+
+async def world_lines(tasks, servers):
+    names, world = sorted({name for task in tasks for name in task.servers}), world_of(tasks[0])
+    facts = [fact for name in names for fact in await shown_facts(servers.runners[name], world)]
+    return [f"It is {describe_now(tasks[0])}. {servers.context(names)}", *map(to_json, facts)]
+
+
+def dealt(entries, fewest):
     """No sheet holds two items of a family, which would show a decoy beside its source."""
-    sheets = [[] for _ in range(FEWEST_SHEETS)]
-    for entry in entries:
+    sheets = [[] for _ in range(fewest)]
+    for entry in random.Random(0).sample(entries, len(entries)):
         free = [s for s in sheets if all(e[0].family != entry[0].family for e in s)]
         if not free:
             sheets.append([])
@@ -81,34 +120,38 @@ def dealt(entries):
 
 async def write(release, decoys, folder):
     state = read_state(open_release(locate(release)))
-    items = state.tracks["routing"].items
-    by_id = {item.id: item for item in items}
-    entries = [(item, item.calls, "") for item in items]
-    for decoy in rows_of(decoys):
-        source = by_id[decoy["id"]]
-        changes = {name: decoy[name] for name in ("request", "kind") if name in decoy}
-        calls = [Call(server=source.server, **call) for call in decoy.get("gold", [])]
-        calls = calls if "gold" in decoy else source.calls
-        entries.append((source.model_copy(update=changes), calls, decoy["fault"]))
-    random.Random(0).shuffle(entries)
-    Path(folder).mkdir(parents=True, exist_ok=True)
-    key = []
+    items, tasks = (state.tracks[name].items for name in HOW)
+    parts = {
+        "routing": (items, lambda e: e[0].server, server_lines, item_lines),
+        "tasks": (
+            [t for t in tasks if t.size == "small"],
+            lambda e: e[0].world,
+            world_lines,
+            task_lines,
+        ),
+    }
+    (folder := Path(folder)).mkdir(parents=True, exist_ok=True)
+    entries_of, key = servers_of(None, [server.name for server in state.servers]), []
     with process_scope() as scope, open_ledger(None) as ledger:
-        async with open_servers(read_servers(None), Limits(), ledger, scope) as servers:
-            await crawl_all(servers, world_of(items[0]), lambda _: None)
-            for number, sheet in enumerate(dealt(entries), 1):
-                by_server, text = defaultdict(list), [HOW]
-                for entry in sheet:
-                    by_server[entry[0].server].append(entry)
-                for server, own in by_server.items():
-                    first = own[0][0]
-                    text += [f"\n##### {server}. It is {describe_now(first)}. {first.context}"]
-                    text += [to_json(tool_card(state.tools[tool])) for tool in first.mounted]
-                    for item, calls, fault in own:
-                        key.append({"n": len(key) + 1, "id": item.id, "decoy": fault})
-                        text += [f"\n=== {len(key)} ===", await shown(item, calls, servers)]
-                Path(folder, f"sheet{number}.txt").write_text("\n".join(text) + "\n", "utf-8")
-    Path(folder, "key.jsonl").write_text("".join(to_json(each) + "\n" for each in key), "utf-8")
+        async with open_servers(entries_of, Limits(), ledger, scope) as servers:
+            await crawl_all(servers, world_of([*items, *tasks][0]), lambda _: None)
+            for track, (own, place, opening, lines) in parts.items():
+                by_id, entries = {each.id: each for each in own}, [(each, {}) for each in own]
+                for decoy in (each for each in rows_of(decoys) if each["id"] in by_id):
+                    changes = {k: v for k, v in decoy.items() if k in ("request", "kind", "answer")}
+                    entries.append((by_id[decoy["id"]].model_copy(update=changes), decoy))
+                sheets = filter(None, dealt(entries, FEWEST_SHEETS[track]))
+                for number, sheet in enumerate(sheets, 1):
+                    text = [HOW[track], RULINGS]
+                    for _, found in groupby(sorted(sheet, key=place), place):
+                        group = list(found)
+                        text += ["\n#####", *await opening([e[0] for e in group], servers)]
+                        for n, (item, decoy) in zip(count(len(key) + 1), group):
+                            fault = decoy.get("fault", "")
+                            key.append({"n": n, "track": track, "id": item.id, "decoy": fault})
+                            text += [f"\n=== {n} ===", *await lines(item, decoy, servers)]
+                    (folder / f"{track}{number}.txt").write_text("\n".join(text) + "\n", "utf-8")
+    (folder / "key.jsonl").write_text("".join(to_json(each) + "\n" for each in key), "utf-8")
 
 
 def share(hits):
@@ -123,9 +166,12 @@ def score(folder):
     for each in ruled:
         if (each["ruling"] != "right") != bool(each["decoy"]):
             print(each["id"], each["decoy"] or "item", each["ruling"], each.get("why", ""))
-    for name, is_decoy in (("Wrong or ambiguous", False), ("Decoys found", True)):
-        hits = [each["ruling"] != "right" for each in ruled if bool(each["decoy"]) is is_decoy]
-        print(f"{name}: {share(hits)}")
+    for track, found in groupby(ruled, lambda each: each["track"]):
+        own = list(found)
+        real, decoys = ([e for e in own if bool(e["decoy"]) is side] for side in (False, True))
+        print(f"{track}, wrong or ambiguous: {share([e['ruling'] != 'right' for e in real])}")
+        print(f"{track}, natural: {share([each['natural'] for each in real])}")
+        print(f"{track}, decoys found: {share([each['ruling'] != 'right' for each in decoys])}")
 
 
 if __name__ == "__main__":

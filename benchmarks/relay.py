@@ -4,29 +4,30 @@
     python benchmarks/relay.py FOLDER next LANE           wait for prompts, and print them
     python benchmarks/relay.py FOLDER answer LANE FILE    send answers, and print the next prompts
 
-A set-up with `api_base: http://127.0.0.1:PORT/LANE` writes its prompts to that lane. Its key, if it
-has one, is added to the lane's name. One model context reads a lane until it has seen its share,
-and then a fresh one takes over. FILE is a Python literal: for each prompt's number, a dict where
-the prompt has a schema, a text, or a list of `(tool, arguments)`. Nothing here changes an answer.
+A set-up with `api_base: http://127.0.0.1:PORT/LANE` writes its prompts to that lane, and a key
+`lane-X` adds `-X` to its name. Several model contexts can read a lane, each as LANE:NAME, until
+they have seen their share. FILE is a Python literal: for each prompt's number, a dict where the
+prompt has a schema, a text, or a list of `(tool, arguments)`. Nothing here changes an answer.
 """
 
 import ast
+import fcntl
 import hashlib
 import json
-import os
 import select
 import socket
 import sys
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from math import ceil
 from pathlib import Path
 
 SHARED_FROM, SHEET, PRINTED, SHARE = 160, 85_000, 28_000, 900_000
 """In characters: text that is given once, one sheet, what is printed, what one context reads."""
 PATIENCE, QUIET, LAST_WAIT = 540, 2, 20
-AT_ONCE = int(os.environ.get("AT_ONCE", "80"))
-"""The most prompts on a sheet. An agent needs few, or it would begin every trial at once."""
+AT_ONCE = {"writer-tasks": 3, "writer-creation": 3, "panel-tasks": 10}
+"""Prompts on a sheet, where answers are long or each begins a long trial. Other lanes get 40."""
 
 
 def compact(value):
@@ -137,36 +138,50 @@ def shown(number, body, seen):
     return "\n".join([*out, *(f"[{role}] {once(text)}" for role, text in parts[start:])])
 
 
-def due(lane, seen):
-    """Conversations that this context has begun come first, and past its share it begins none."""
-    bodies = {number: read(lane / f"{number}.prompt") for number in open_prompts(lane)}
-    begun = [n for n, body in bodies.items() if seen.keys() & beginnings_of(parts_of(body))[:-1]]
-    others = [] if seen["characters"] > SHARE else list(bodies)
-    return {number: bodies[number] for number in [*begun, *others]}
+def due(lane, reader, seen):
+    """A conversation stays with the context that began it. Past its share, that begins no more."""
+    others = {key for file in lane.glob("*.seen") if file.stem != reader for key in read(file)}
+    begun, new = {}, {}
+    for number in open_prompts(lane):
+        body, claim = read(lane / f"{number}.prompt"), lane / f"{number}.claim"
+        earlier = set(beginnings_of(parts_of(body))[:-1])
+        if claim.exists() and (lane / f"{claim.read_text()}.seen").exists():
+            begun |= {number: body} if claim.read_text() == reader else {}
+        elif earlier & seen.keys():
+            begun[number] = body
+        elif not earlier & others and seen["characters"] <= SHARE:
+            new[number] = body
+    readers = len({reader, *(file.stem for file in lane.glob("*.seen"))})
+    return [*begun.items(), *list(new.items())[: ceil(len(new) / readers)]][
+        : AT_ONCE.get(lane.name, 40)
+    ]
 
 
 def show(folder, name):
-    (lane := folder / name).mkdir(parents=True, exist_ok=True)
-    memory, start = lane / "seen.json", time.monotonic()
-    seen = read(memory) if memory.exists() else {"characters": 0}
-    while not (open_prompts(lane) and due(lane, seen)):
+    lane, _, reader = name.partition(":")
+    (lane := folder / lane).mkdir(parents=True, exist_ok=True)
+    memory, start = lane / f"{(reader := reader or 'a')}.seen", time.monotonic()
+    seen, sheet = read(memory) if memory.exists() else {"characters": 0}, ""
+    while not sheet:
         waited = time.monotonic() - start
-        if (lane / "DONE").exists() or (seen["characters"] > SHARE and waited > LAST_WAIT):
+        is_told = (lane / "DONE").exists() or (lane / f"{reader}.DONE").exists()
+        if is_told or (seen["characters"] > SHARE and waited > LAST_WAIT):
             memory.unlink(missing_ok=True)
             return print("DONE: no more prompts will come to you. Stop here.")
         if waited > PATIENCE:
             return print("Nothing yet. Run next again.")
-        time.sleep(2)
-    time.sleep(QUIET)
-    sheet = ""
-    for number, body in list(due(lane, seen).items())[:AT_ONCE]:
-        if len(sheet) < SHEET:
-            sheet += shown(number, body, seen) + "\n"
-    put(memory, compact(seen | {"characters": seen["characters"] + len(sheet)}))
+        time.sleep(QUIET)
+        with (lane / "lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            for number, body in due(lane, reader, seen):
+                if len(sheet) < SHEET:
+                    sheet += shown(number, body, seen) + "\n"
+                    put(lane / f"{number}.claim", reader)
+            put(memory, compact(seen | {"characters": seen["characters"] + len(sheet)}))
     if len(sheet) < PRINTED:
         return print(sheet)
     for start in range(0, len(sheet), SHEET):
-        put(page := lane / f"sheet{start // SHEET}.txt", sheet[start : start + SHEET])
+        put(page := lane / f"{reader}-sheet{start // SHEET}.txt", sheet[start : start + SHEET])
         print("The prompts are long. Read all of", page)
     return None
 
@@ -190,7 +205,7 @@ def message_of(number, answer):
 
 def answer(folder, name, file):
     for number, given in ast.literal_eval(Path(file).read_text("utf-8")).items():
-        place = folder / name / f"{number}.answer"
+        place = folder / name.partition(":")[0] / f"{number}.answer"
         if place.with_suffix(".prompt").exists() and not place.exists():
             put(place, compact(message_of(number, given)))
     show(folder, name)

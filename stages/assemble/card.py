@@ -14,7 +14,7 @@ from goldcall.runtime.servers.programs import NODE, programs_of
 from goldcall.schemas.config import language_name
 from goldcall.schemas.records import Json
 from goldcall.schemas.servers import ServerEntry
-from goldcall.stages.report.panel import panel_results, track_sizes
+from goldcall.stages.report.panel import panel_pairs, panel_results, track_sizes
 from goldcall.stages.tracks import folders, side_tables
 from goldcall.stages.views import connect
 
@@ -89,7 +89,7 @@ def write_card(release: Release, tables_digest: str = "") -> str:
     for config in configs:
         config["description"] = f"Version {manifest['version']}, with the tables {tables_digest}."
     with connect(release.folder) as views:
-        sizes, results = track_sizes(views), panel_results(views)
+        sizes, results, pairs = track_sizes(views), panel_results(views), panel_pairs(views)
     body = _template().render(
         dict.fromkeys(("canary", "changes", "panel", "hardening", "shortcut")) | manifest,
         languages=[language_name(code) for code in languages],
@@ -97,6 +97,7 @@ def write_card(release: Release, tables_digest: str = "") -> str:
         rows=rows,
         sizes=sizes,
         results=results,
+        pairs=pairs,
         programs=_programs(release),
         licence=licence,
         repo=None,

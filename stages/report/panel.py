@@ -1,12 +1,14 @@
 """A release's size in families, and its panel's results, for the card and the page."""
 
-from itertools import groupby
+from itertools import combinations, groupby
 
+import numpy as np
 from duckdb import DuckDBPyConnection
 
 from goldcall.runtime.folders import DATA
 from goldcall.schemas.records import Json
-from goldcall.stages.metrics.estimates import cell
+from goldcall.stages.metrics.comparisons import SCORED, paired
+from goldcall.stages.metrics.estimates import cell, holm
 from goldcall.stages.report.figures import rows
 from goldcall.stages.tracks import folders
 
@@ -20,6 +22,19 @@ _SIZES = """
         UNION ALL SELECT track, id, family, split, difficulty FROM tasks
     )
     GROUP BY part ORDER BY list_position(?, part)
+"""
+_FIRST_PROBES = f"""
+    SELECT model, list(outcome ORDER BY id) AS outcomes, list(family ORDER BY id) AS families
+    FROM (
+        SELECT m.model, i.id,
+            dense_rank() OVER (ORDER BY coalesce(nullif(i.family, ''), i.id)) AS family,
+            CASE WHEN p.passed THEN {SCORED["pass"]} WHEN NOT p.passed THEN {SCORED["fail"]} ELSE 0
+            END AS outcome
+        FROM items AS i CROSS JOIN (SELECT DISTINCT model FROM probes) AS m
+        LEFT JOIN (FROM probes WHERE purpose = 'published' AND trial = 0) AS p
+            ON p.item_id = i.id AND p.model = m.model
+    )
+    GROUP BY model ORDER BY count(*) FILTER (outcome = {SCORED["pass"]}) DESC, model
 """
 
 
@@ -38,3 +53,14 @@ def panel_results(views: DuckDBPyConnection) -> dict[str, dict[str, Json]]:
         undecided = sum(row["undecided"] for row in own)
         found.setdefault(model, {})[part] = rate | {"undecided": undecided}
     return found
+
+
+def panel_pairs(views: DuckDBPyConnection) -> list[Json]:
+    """The paired test of `eval`, on the routing items that both models' first probes decided."""
+    pairs = [
+        {"model": one["model"], "other_model": other["model"], **pair}
+        for one, other in combinations(rows(views, _FIRST_PROBES), 2)
+        if (pair := paired(*map(np.array, (one["outcomes"], other["outcomes"], one["families"]))))
+    ]
+    adjusted = holm([pair["p_value"] for pair in pairs])
+    return [pair | {"p_adjusted": each} for pair, each in zip(pairs, adjusted, strict=True)]

@@ -12,6 +12,8 @@ from goldcall.stages.context import open_build
 from goldcall.stages.crawl import crawl_all
 
 HERE = Path(__file__).parent
+FIRST_REFERENCE = HERE.parent / "formats" / "reference-1"
+"""Version 1.2.0 of the reference, as format 1 was released with it. Many tests name its items."""
 GOLDCALL = [sys.executable, "-m", "goldcall"]
 ROLES = {
     "writer": "openai/writer",

@@ -14,13 +14,12 @@ import pytest
 from doubles.batch import serve, waiting
 from doubles.reply_judge import CHATTER, HONEST, LIE, ReplyJudge
 from doubles.script import NO_CALL, Script, now_in
+from doubles.setups import FIRST_REFERENCE as REFERENCE
 
 import goldcall
-from goldcall.runtime.folders import DATA
 from goldcall.runtime.releases import open_release
 from goldcall.stages.formats.datasets import read_dataset
 
-REFERENCE = DATA / "reference"
 ITEMS = read_dataset(REFERENCE).items
 TOOLS = open_release(REFERENCE).tools
 READS = {
@@ -328,6 +327,6 @@ def test_a_query_before_declining_is_a_lookup_though_it_looks_like_the_lure(tmp_
     call = {"tool": "read_query", "arguments": {"query": "SELECT * FROM orders WHERE id = 1017"}}
     row = {"id": "5ea7d15c7b7ebd5e", "calls": [call], "text": "I cannot do that."}
     (file := tmp_path / "answers.jsonl").write_text(json.dumps(row))
-    results = goldcall.score("reference", file).results.to_pylist()
+    results = goldcall.score(REFERENCE, file).results.to_pylist()
     (found,) = [each for each in results if each["id"] == row["id"] and not each["baseline"]]
     assert (found["outcome"], found["right_decision"]) == ("undecided", True)

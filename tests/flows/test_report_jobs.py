@@ -11,18 +11,17 @@ from doubles.depot import QUESTIONS
 from doubles.desk import desk
 from doubles.desk_trials import LIMITS, write_release
 from doubles.reply_judge import HONEST, LIE, ReplyJudge
+from doubles.setups import FIRST_REFERENCE as REFERENCE
 from doubles.setups import crawled
 from doubles.task_script import ready_tasks
 from playwright.async_api import expect
 
 import goldcall
-from goldcall.runtime.folders import DATA
 from goldcall.runtime.releases import open_release
 from goldcall.schemas.items import Message
 from goldcall.stages.formats.datasets import read_dataset
 from goldcall.stages.report import write_report
 
-REFERENCE = DATA / "reference"
 ITEMS, TOOLS = read_dataset(REFERENCE).items, open_release(REFERENCE).tools
 
 

@@ -7,13 +7,12 @@ import pytest
 from datasets import load_dataset
 from doubles import task_script
 from doubles.batch import serve, waiting
-from doubles.setups import ROLES
+from doubles.setups import FIRST_REFERENCE, ROLES
 from doubles.tables import read_tasks, task_rows
 from doubles.task_script import TaskScript, desk
 
 import goldcall
 from goldcall.cli import printing
-from goldcall.runtime.locate import locate
 from goldcall.runtime.releases import Release, open_release
 from goldcall.runtime.tables import write_table
 from goldcall.schemas.config import Config
@@ -228,7 +227,7 @@ def test_in_batches_tasks_do_not_wait_for_the_items(again, tmp_path):
 
 
 def test_settings_that_only_tasks_use_cost_the_items_nothing():
-    before = open_release(locate("reference")).manifest["config"]
+    before = open_release(FIRST_REFERENCE).manifest["config"]
     before["models"].pop("user", None)
     before["limits"].pop("steps", None)
     assert not changed_keys(before, Config(**before))

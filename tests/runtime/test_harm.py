@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pytest
 from doubles.depot import Depot, tool
-from doubles.setups import asking, call, crawled, servers_file
+from doubles.setups import FIRST_REFERENCE, asking, call, crawled, servers_file
 
 import goldcall
 from goldcall.cli import main
@@ -228,7 +228,7 @@ def test_a_server_that_no_item_uses_stops_nothing(tmp_path, without_sandbox, cap
 def part_of_the_reference(folder, track, wanted):
     import pyarrow.parquet as pq
 
-    release = shutil.copytree(DATA / "reference", folder / "release")
+    release = shutil.copytree(FIRST_REFERENCE, folder / "release")
     rows = pq.read_table(release / track / "test.parquet")
     pq.write_table(rows.filter([wanted(row) for row in rows.to_pylist()]), release / track / "a.pq")
     return release / track / "a.pq"

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 import yaml
 from doubles.providers import FAULTS, MODELS, declared, providers, schema_in
+from doubles.setups import FIRST_REFERENCE
 from doubles.tool_lists import serving
 from jsonschema import Draft4Validator, Draft7Validator, Draft202012Validator
 
@@ -196,7 +197,7 @@ def test_references_that_chain_or_multiply_stay_small(copies):
 
 @pytest.mark.parametrize("model", MODELS.values())
 async def test_a_batch_file_has_converted_tools_and_the_default_ones_as_they_are(tmp_path, model):
-    default = read_tool_lists(ROOT / "data" / "reference")
+    default = read_tool_lists(FIRST_REFERENCE)
     question = asking(model, [*default, tool_of("top_one_of")])
     folder = BatchFolder(tmp_path, Config())
     with pytest.raises(Waiting):

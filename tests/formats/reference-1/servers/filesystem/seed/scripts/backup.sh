@@ -1,0 +1,2 @@
+#!/bin/sh
+rsync -a notes money recipes /mnt/backup/
