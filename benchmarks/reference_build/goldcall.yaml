@@ -17,7 +17,7 @@ models:
   generators: [generator-a, generator-b]
   judge: judge
   user: user
-  panel: [claude, embedded/smollm2-1.7b, embedded/smollm2-360m]
+  panel: [claude, embedded/smollm2-1.7b, embedded/smollm2-135m]
   task_panel: [claude]
 # Each lane of benchmarks/relay.py is read by contexts of its own.
 setups:

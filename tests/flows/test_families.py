@@ -73,6 +73,9 @@ def test_a_new_seed_replaces_every_task_with_no_model_call(grow, tmp_path, setti
     third = grow(script, **same, models=settings["models"] | {"panel": ["openai/hasty"]})
     levels = rows(third, "SELECT DISTINCT size, difficulty FROM tasks ORDER BY size")
     assert [tuple(row.values()) for row in levels] == [("medium", "hard"), ("small", "easy")]
+    models = settings["models"] | {"panel": ["openai/hasty"], "task_panel": ["openai/careful"]}
+    fourth = grow(script, **same, models=models)
+    assert rows(fourth, "SELECT DISTINCT difficulty FROM tasks") == [{"difficulty": "easy"}]
 
 
 ONE = {"steps": 1, "sizes": ["small"]}

@@ -58,6 +58,12 @@ def test_a_family_has_both_sides_of_its_pair_in_both_languages(till):
     assert {"refutation", "content"} <= set(asked["checks"])
 
 
+def test_only_a_share_is_translated_and_a_rebuild_can_raise_it(till):
+    few = till(Bilingual(), **PAIRS, translation_share=1e-9)
+    assert [item.language for item in few.items] == ["en", "en"]
+    assert [item.language for item in till(Bilingual(), **PAIRS).items].count("zh") == 2
+
+
 def test_a_translation_that_loses_a_literal_goes_back_to_the_writer(till):
     class Eager(Bilingual):
         def translate(self, prompt):

@@ -8,7 +8,7 @@ from mcp.types import CallToolResult
 
 from goldcall.runtime.servers.catalogues import servers_of
 from goldcall.runtime.servers.content import result_text
-from goldcall.schemas.errors import InfrastructureFailure
+from goldcall.schemas.errors import InfrastructureFailure, InputError
 from goldcall.stages.checks.drift import changed_alternatives, changed_results, outcome_digest
 from goldcall.stages.checks.matching import equivalent
 from goldcall.stages.checks.proof import prove
@@ -29,6 +29,13 @@ FIRST, SECOND = ["list_tickets"], ["find_stock"]
 async def test_odd_cursors_give_each_tool_once(tmp_path, pages):
     async with tracker(tmp_path, pages=pages) as (_, found):
         assert [tool.name for tool in found["t"].tools] == FIRST + SECOND
+
+
+def test_built_in_servers_can_be_chosen_by_name():
+    chosen = servers_of(None, ["vault", "git", "vault"])
+    assert [(each.name, each.builtin) for each in chosen] == [("vault", True), ("git", True)]
+    with pytest.raises(InputError, match=r"'valut', which is not built in.*vault"):
+        servers_of(None, ["git", "valut"])
 
 
 def test_zeds_settings_are_read_without_its_extensions(tmp_path):

@@ -3,6 +3,7 @@ import sys
 
 from doubles.setups import HERE, call, crawled, servers_file
 
+from goldcall.runtime.servers.catalogues import WIDE
 from goldcall.runtime.servers.growing import grow
 
 
@@ -18,3 +19,11 @@ async def test_a_world_is_kept_as_files_though_a_read_shows_their_times(tmp_path
         growth = (await grow(ctx.servers.runners["notes"], ctx.world, fill)).growth
     assert growth.files
     assert not growth.calls
+
+
+async def test_a_world_is_kept_as_files_though_loading_them_repeats_its_tags(with_sandbox):
+    async def fill(caller):
+        await caller(call("todo-txt/add_todo", text="Pay Holloway", projects=["work"]))
+
+    async with crawled(WIDE / "todo-txt" / "mcp.json") as (ctx, _):
+        assert (await grow(ctx.servers.runners["todo-txt"], ctx.world, fill)).growth.files

@@ -9,6 +9,7 @@ from typing import Any
 from goldcall.runtime.interpreter import Caller
 from goldcall.runtime.servers import snapshots
 from goldcall.runtime.servers.clock import can_freeze
+from goldcall.runtime.servers.fresh_ids import words
 from goldcall.runtime.servers.observers import observe, observers
 from goldcall.runtime.servers.replay import Past, facts_of
 from goldcall.runtime.servers.runner import Runner, SetupFailed
@@ -21,6 +22,8 @@ from goldcall.schemas.records import Record, to_json
 from goldcall.schemas.servers import Growth, World
 
 _RATE_LIMIT = re.compile(r"(?i)rate.limit|too many requests")
+WORDS_COMPARED = 2000
+"""Of each read. A very long one is cut, and at another record if their form differs."""
 
 
 class Grown(Record):
@@ -107,9 +110,14 @@ async def grow(runner: Runner, world: World, fill: Callable[[Caller], Awaitable[
 
 
 async def _shows(runner: Runner, world: World, samples: list[Call], seen: Counter[str]) -> bool:
-    """Whether a new process finds in the files all that the first one held."""
+    """Whether a new process finds in the files all that the first one held.
+
+    By words, since a server may show a record that it has loaded in another form.
+    """
     try:
         async with runner.fresh_state(world) as session:
-            return await _seen(runner, session, samples) == seen
+            loaded = await _seen(runner, session, samples)
     except SetupFailed:
         return False
+    held = (words(text)[:WORDS_COMPARED] for text in seen)
+    return all(map({*words("\n".join(loaded))}.issuperset, held))
