@@ -39,3 +39,10 @@ class Waiting(Parked):
 
 class BudgetSpent(Parked):
     """The call would pass the spend cap or the time limit."""
+
+
+class ProtocolError(InfrastructureFailure):
+    """The server lives, and answered a call with a JSON-RPC error in place of a result."""
+
+    answer = ""
+    """The error's words, as a client would show them."""

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from typing import Any, Self
 
@@ -14,7 +14,8 @@ Json = dict[str, Any]
 
 
 class Record(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    # A command uses few of our records, and to build all their validators would slow its start.
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
 @cache
@@ -59,3 +60,11 @@ def digest(*parts: Any) -> str:
 def fraction(*parts: Any) -> float:
     """A number in [0, 1) that is random across inputs and fixed for each."""
     return int(digest(*parts)[:12], 16) / 16**12
+
+
+def map_strings(value: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(value, dict):
+        return {key: map_strings(each, change) for key, each in value.items()}
+    if isinstance(value, list):
+        return [map_strings(each, change) for each in value]
+    return change(value) if isinstance(value, str) else value

@@ -8,13 +8,13 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from goldcall.runtime.agents.runner import open_agent
 from goldcall.runtime.concurrency import Log, Step, directly, gather
 from goldcall.runtime.ledger import open_ledger
 from goldcall.runtime.models.batch_files import one_family
 from goldcall.runtime.models.client import open_models
 from goldcall.runtime.models.embedded import download, embedded_among
 from goldcall.runtime.process_scope import process_scope
+from goldcall.runtime.progress import metered
 from goldcall.runtime.result_folders import ResultFolder, evaluation_folder
 from goldcall.schemas.config import MOST_LOOKUPS, Config
 from goldcall.schemas.errors import ContextOverflow, InputError, Parked
@@ -41,6 +41,8 @@ async def evaluate(
     async with opened(evaluators, (path.resolve(), plan), config, out, log) as ctx:
         in_hand, agent = asyncio.Semaphore(2 * config.limits.concurrency), None
         if plan.program:
+            from goldcall.runtime.agents.runner import open_agent
+
             opening = open_agent(plan, ctx.scope, config.limits.concurrency)
             agent = await ctx.stack.enter_async_context(opening)
 
@@ -182,7 +184,8 @@ async def _run(
             counts = ", ".join(f"{count} {outcome}" for outcome, count in sorted(seen.items()))
             log(f"{name}: {seen.total()}/{len(jobs)} ({counts})")
 
-    await gather(map(work, jobs))
+    with metered(name, len(jobs), log) as meter:
+        await gather(meter.count(work(job)) for job in jobs)
     if causes := [job.detail for job in jobs if job.outcome == "unanswered"]:
         log(f"the same command asks again. One cause: {causes[0]}")
 

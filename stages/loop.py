@@ -6,6 +6,7 @@ item that is too easy, and further rounds while the track's plan has gaps.
 
 from goldcall.runtime.concurrency import gather, in_steps
 from goldcall.runtime.models.batch_files import one_family
+from goldcall.runtime.progress import metered
 from goldcall.schemas.errors import Parked, Waiting
 from goldcall.schemas.items import Fault, Reason
 from goldcall.schemas.reports import Stop
@@ -137,7 +138,11 @@ async def _work_round(track: AnyTrack, goal: Goal) -> list[AnyJob]:
             elif not (reject.is_parked or reject.reason is Reason.REPLACED):
                 ctx.log(track.table.show_reject(reject))
 
+    def step_of(job: AnyJob) -> str:
+        return f"{name}: {'+'.join(job.servers)}".rstrip(": ")
+
     if ctx.spread:
         await ctx.spread(name, track, jobs)
-    await in_steps(ctx.step, jobs, lambda j: f"{name}: {'+'.join(j.servers)}".rstrip(": "), work)
+    with metered(name, len(jobs), ctx.log) as meter:
+        await in_steps(ctx.step, jobs, step_of, lambda job: meter.count(work(job)))
     return jobs

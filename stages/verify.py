@@ -9,6 +9,7 @@ from goldcall.runtime.concurrency import Log, gather
 from goldcall.runtime.ledger import open_ledger
 from goldcall.runtime.models.client import open_models
 from goldcall.runtime.process_scope import process_scope
+from goldcall.runtime.progress import metered
 from goldcall.runtime.releases import frozen_servers
 from goldcall.runtime.servers.pool import Servers
 from goldcall.schemas.config import Config, Limits
@@ -57,9 +58,9 @@ async def verify(
     ):
         servers.was_frozen = frozen_servers(chosen.manifest)
         for info, own in items.items():
-            verdicts += await gather(
-                _verdict(info, item, chosen.tools, servers, qualified) for item in own
-            )
+            work = (_verdict(info, item, chosen.tools, servers, qualified) for item in own)
+            with metered(info.name, len(own), log) as meter:
+                verdicts += await gather(map(meter.count, work))
     return verdicts
 
 

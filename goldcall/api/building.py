@@ -95,6 +95,7 @@ def build(
     both its servers and its models goes on with the folder's settings.
     """
     given = _build_settings(config, settings)
+    progress(f"building in {given.config.out}")
 
     from goldcall.flows.build import run_build
 

@@ -7,8 +7,8 @@ from typing import Any, Literal
 from goldcall.runtime.conversation import local_now
 from goldcall.runtime.servers.observers import is_write
 from goldcall.runtime.servers.pool import Servers
-from goldcall.runtime.servers.session import ProtocolError
 from goldcall.runtime.volatile import masked
+from goldcall.schemas.errors import ProtocolError
 from goldcall.schemas.items import Call, Fault, Reason, Situation
 from goldcall.schemas.servers import Result, World
 from goldcall.schemas.tasks import Task
@@ -55,7 +55,7 @@ def _mutations(leaf: Leaf) -> list[Any]:
     if "enum" in leaf.schema:
         return [choice for choice in leaf.schema["enum"] if choice != leaf.value][:3]
     if tree := sql.parse_sql(leaf.value):
-        return [sql.with_nonsense(tree, NONSENSE)]
+        return [tree.with_nonsense(NONSENSE)]
     if year := re.match(r"(?:19|20)\d\d(?=-\d\d-\d\d)", leaf.value):
         # A server may take nonsense for "now", which is as good an end as the right one.
         return [NONSENSE, *(f"{int(year[0]) + step}{leaf.value[4:]}" for step in (-4, 4))]

@@ -6,16 +6,13 @@ from itertools import permutations
 from typing import Any, Literal, NamedTuple
 from zoneinfo import ZoneInfo
 
-from sqlglot import exp
-
 from goldcall.runtime.json_schema import child
 from goldcall.runtime.servers.observers import is_write, name_words
 from goldcall.runtime.servers.pool import Servers
-from goldcall.runtime.servers.session import ProtocolError, map_strings
 from goldcall.runtime.volatile import masked
-from goldcall.schemas.errors import Barred, InfrastructureFailure
+from goldcall.schemas.errors import Barred, InfrastructureFailure, ProtocolError
 from goldcall.schemas.items import Call, Fault, Reason, Situation
-from goldcall.schemas.records import to_json
+from goldcall.schemas.records import map_strings, to_json
 from goldcall.schemas.servers import Tools, World
 from goldcall.stages.checks import sql
 from goldcall.stages.checks.arguments import (
@@ -237,7 +234,7 @@ async def _same_outcome(ours: Proof, theirs: Proof, situation: Situation, server
         # With no argument to vary, two tools that agree may do so by chance.
         return False
     statements = _statements(ours.calls)
-    ordered = not statements or any(map(sql.is_ordered, statements))
+    ordered = not statements or any(each.is_ordered for each in statements)
     volatile = any((*ours.volatile, *theirs.volatile))
 
     world, names = world_of(situation), {call.server for call in (*ours.calls, *theirs.calls)}
@@ -246,7 +243,7 @@ async def _same_outcome(ours: Proof, theirs: Proof, situation: Situation, server
         ours.run.state != theirs.run.state
         and len(names) == 1
         and (
-            (bool(statements) and all(isinstance(s, exp.Create | exp.Alter) for s in statements))
+            (bool(statements) and all(each.is_definition for each in statements))
             or (await servers.run(ours.calls, world, trial=1)).state != ours.run.state
         )
     )

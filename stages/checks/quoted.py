@@ -26,7 +26,7 @@ def _values(calls: list[Call], situation: Situation, tools: Tools) -> Iterator[V
     for number, call in enumerate(calls):
         for leaf in leaves(call, tools[call.tool_id]):
             if tree := sql.parse_sql(leaf.value):
-                yield from (Value(number, leaf, each) for each in dict.fromkeys(sql.literals(tree)))
+                yield from (Value(number, leaf, each) for each in dict.fromkeys(tree.literals))
             elif not is_setting(leaf, situation):
                 yield Value(number, leaf, leaf.value)
 

@@ -5,8 +5,6 @@ import unicodedata
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-import snowballstemmer
-
 Span = tuple[int, int]
 
 HAN = "\u3007\u3400-\u9fff\uf900-\ufaff"
@@ -19,7 +17,6 @@ MARKS = "".join(
     chr(code) for code in range(0x300, 0x2000) if unicodedata.category(chr(code))[0] == "M"
 )
 """Vowel signs and accents, which `\\w` leaves out."""
-_STEMMER = snowballstemmer.stemmer("english")
 # Scripts that put no spaces between words have no boundaries to respect.
 _LETTER = "[0-9A-Za-z_À-ɏ]"
 _SMALL = (
@@ -114,7 +111,9 @@ def find(value: str, text: str, *, exact_case: bool = False) -> list[Span]:
 
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
-    return str(_STEMMER.stemWord(word.lower()))
+    import snowballstemmer  # It loads thirty languages.
+
+    return str(snowballstemmer.stemmer("english").stemWord(word.lower()))
 
 
 def words(text: str) -> list[str]:

@@ -1,16 +1,20 @@
 """Test that what one execution writes is gone for the next."""
 
+from __future__ import annotations
+
 import os
 from contextlib import suppress
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from goldcall.runtime.servers.observers import name_words, observe, observers, sounds_like_a_read
 from goldcall.runtime.servers.runner import Runner
-from goldcall.runtime.servers.session import ProtocolError, Session
-from goldcall.schemas.errors import InfrastructureFailure, InputError
+from goldcall.schemas.errors import InfrastructureFailure, InputError, ProtocolError
 from goldcall.schemas.items import Call
 from goldcall.schemas.servers import Tool, World
 from goldcall.stages.crawl.samples import sample_call
+
+if TYPE_CHECKING:
+    from goldcall.runtime.servers.session import Session
 
 Isolation = Literal["proved", "untested", "leaks", "none"]
 # If state does leak, the test must only have added to it.

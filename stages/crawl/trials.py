@@ -1,23 +1,27 @@
 """Call each tool for real, and see whether it works, writes, and repeats its answer."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from goldcall.runtime.files import parse_as, read_yaml
 from goldcall.runtime.prompts import shorten
 from goldcall.runtime.servers.observers import is_write
 from goldcall.runtime.servers.runner import Runner
-from goldcall.runtime.servers.session import ProtocolError, Session, map_strings
-from goldcall.schemas.errors import InfrastructureFailure
+from goldcall.schemas.errors import InfrastructureFailure, ProtocolError
 from goldcall.schemas.items import Call
-from goldcall.schemas.records import Json
+from goldcall.schemas.records import Json, map_strings
 from goldcall.schemas.servers import Result, Server, Tool, Trial, World
 from goldcall.schemas.trials import TrialsFile, WrittenTrial
 from goldcall.stages.checks.results import error_in, parsed
 from goldcall.stages.crawl.samples import sample_call
+
+if TYPE_CHECKING:
+    from goldcall.runtime.servers.session import Session
 
 MAX_SAMPLED = 200
 FAILURES_TO_GIVE_UP = 3

@@ -5,10 +5,9 @@ from collections.abc import Collection
 from typing import Any, get_args
 
 from goldcall.runtime.files import parse_as, read_yaml, suggestion
-from goldcall.runtime.servers.session import map_strings
 from goldcall.schemas.errors import InputError
 from goldcall.schemas.items import Call
-from goldcall.schemas.records import Json
+from goldcall.schemas.records import Json, map_strings
 from goldcall.schemas.scenarios import (
     FROM_FILE,
     Example,

@@ -5,6 +5,7 @@ from typing import Any
 
 from goldcall.runtime.concurrency import in_steps
 from goldcall.runtime.models.batch_files import one_family
+from goldcall.runtime.progress import metered
 from goldcall.schemas.errors import InfrastructureFailure, MissingProgram, Parked
 from goldcall.schemas.items import Fault, Reason
 from goldcall.stages.calibrate import calibrate, is_calibrated
@@ -36,7 +37,8 @@ async def carry_over(track: AnyTrack) -> None:
         return f"recheck: {'+'.join(sorted(track.table.servers(item)))}"
 
     ctx.log(f"running the {len(state.items)} released {track.table.noun}s again")
-    jobs = await in_steps(ctx.step, state.items, step_of, carry)
+    with metered("running them again", len(state.items), ctx.log) as meter:
+        jobs = await in_steps(ctx.step, state.items, step_of, lambda i: meter.count(carry(i)))
     state.held.sort()
     replace_items(track, {item.id: job for item, job in zip(state.items, jobs, strict=True) if job})
 

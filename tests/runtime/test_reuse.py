@@ -15,7 +15,7 @@ from doubles.setups import call, nosy, servers_file
 from goldcall.runtime.concurrency import gather
 from goldcall.runtime.ledger import open_ledger
 from goldcall.runtime.process_scope import process_scope
-from goldcall.runtime.servers import runner, workspace
+from goldcall.runtime.servers import session, workspace
 from goldcall.runtime.servers.entries import CATALOGUE_NOW, read_servers
 from goldcall.runtime.servers.pool import Servers, open_servers
 from goldcall.schemas.config import Limits
@@ -32,12 +32,12 @@ def started(monkeypatch):
     """Each session that was made, in order."""
     sessions = []
 
-    class Counted(runner.Session):
+    class Counted(session.Session):
         def __init__(self, launch):
             super().__init__(launch)
             sessions.append(self)
 
-    monkeypatch.setattr(runner, "Session", Counted)
+    monkeypatch.setattr(session, "Session", Counted)
     return sessions
 
 

@@ -8,8 +8,7 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-
-import httpx
+from typing import TYPE_CHECKING
 
 from goldcall.runtime.files import suggestion
 from goldcall.runtime.models import prompted, signatures
@@ -21,6 +20,9 @@ from goldcall.runtime.retries import Retryable
 from goldcall.schemas.config import OUTPUT_CAPS, Config
 from goldcall.schemas.errors import ContextOverflow, InfrastructureFailure, InputError
 from goldcall.schemas.records import Json, fraction, to_json
+
+if TYPE_CHECKING:
+    import httpx
 
 REPOSITORIES = {
     "embedded/smollm2-135m": "HuggingFaceTB/SmolLM2-135M-Instruct",
@@ -69,9 +71,7 @@ class EmbeddedModels:
         self._running: dict[str, tuple[asyncio.subprocess.Process, str]] = {}
         # One call takes every core.
         self._turn = asyncio.Lock()
-        self._http = httpx.AsyncClient(
-            headers={"Authorization": f"Bearer {self._key}"}, timeout=1800, trust_env=False
-        )
+        self._http: httpx.AsyncClient | None = None
 
     def check(self, model: str) -> None:
         if (model := self._config.setup(model).model) not in REPOSITORIES:
@@ -91,6 +91,11 @@ class EmbeddedModels:
         return self._config.setup(model_request.model).max_tokens or usual
 
     async def send(self, model_request: ModelRequest) -> Reply:
+        import httpx
+
+        self._http = self._http or httpx.AsyncClient(
+            headers={"Authorization": f"Bearer {self._key}"}, timeout=1800, trust_env=False
+        )
         model = self._config.setup(model_request.model).model
         async with self._turn:
             address = await self._address(model)
@@ -172,7 +177,8 @@ class EmbeddedModels:
         return self._running[model][1]
 
     async def close(self) -> None:
-        await self._http.aclose()
+        if self._http:
+            await self._http.aclose()
         for process, _ in self._running.values():
             with suppress(ProcessLookupError):
                 process.kill()

@@ -2,17 +2,18 @@
 
 import json
 from contextlib import suppress
-from typing import Any
-
-from mcp.types import CallToolResult
+from typing import TYPE_CHECKING, Any
 
 from goldcall.schemas.records import Json, digest, to_json
+
+if TYPE_CHECKING:
+    from mcp.types import CallToolResult
 
 STRUCTURED = "\nStructured content: "
 VARIES = "<varies>"
 
 
-def result_text(result: CallToolResult) -> str:
+def result_text(result: "CallToolResult") -> str:
     """The content, and then as much of the structured content as that does not repeat."""
     texts = [_block_text(block.model_dump(mode="json")) for block in result.content]
     text, structured = "\n".join(texts), result.structured_content

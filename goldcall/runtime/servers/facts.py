@@ -20,7 +20,6 @@ from pathlib import Path
 from typing import Any
 
 from goldcall.runtime.files import within_limits
-from goldcall.runtime.servers.session import map_strings
 from goldcall.runtime.servers.workbooks import Sheet, read_workbook
 from goldcall.runtime.servers.workspace import (
     MAX_PARSED_BYTES,
@@ -33,7 +32,7 @@ from goldcall.runtime.servers.workspace import (
     open_database,
 )
 from goldcall.runtime.volatile import masked
-from goldcall.schemas.records import digest, storable, to_json
+from goldcall.schemas.records import digest, map_strings, storable, to_json
 from goldcall.schemas.tasks import Change
 
 MAX_FACT = 20_000

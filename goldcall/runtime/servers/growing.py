@@ -1,10 +1,12 @@
 """Fill one server through its own tools, and keep the outcome so that trials can start from it."""
 
+from __future__ import annotations
+
 import asyncio
 import re
 from collections import Counter
 from collections.abc import Awaitable, Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from goldcall.runtime.interpreter import Caller
 from goldcall.runtime.servers import snapshots
@@ -13,13 +15,15 @@ from goldcall.runtime.servers.fresh_ids import words
 from goldcall.runtime.servers.observers import observe, observers
 from goldcall.runtime.servers.replay import Past, facts_of
 from goldcall.runtime.servers.runner import Runner, SetupFailed
-from goldcall.runtime.servers.session import ProtocolError, Session
 from goldcall.runtime.servers.workspace import date_as_copied
 from goldcall.runtime.volatile import masked
-from goldcall.schemas.errors import InfrastructureFailure
+from goldcall.schemas.errors import InfrastructureFailure, ProtocolError
 from goldcall.schemas.items import Call
 from goldcall.schemas.records import Record, to_json
 from goldcall.schemas.servers import Growth, World
+
+if TYPE_CHECKING:
+    from goldcall.runtime.servers.session import Session
 
 _RATE_LIMIT = re.compile(r"(?i)rate.limit|too many requests")
 WORDS_COMPARED = 2000

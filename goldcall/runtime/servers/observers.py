@@ -1,11 +1,17 @@
 """See a server's state through its own tools, for state that is in no file of the workspace."""
 
+from __future__ import annotations
+
 import re
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
-from goldcall.runtime.servers.session import ProtocolError, Session
+from goldcall.schemas.errors import ProtocolError
 from goldcall.schemas.items import Call
 from goldcall.schemas.servers import Tool
+
+if TYPE_CHECKING:
+    from goldcall.runtime.servers.session import Session
 
 RESOURCES_OBSERVED = 10
 MAX_OBSERVERS = 8

@@ -17,9 +17,14 @@ from goldcall.runtime.servers.entries import secret_values
 from goldcall.runtime.servers.process_limit import ProcessLimit
 from goldcall.runtime.servers.replay import Past, Played, recorded_results, replay
 from goldcall.runtime.servers.runner import Runner
-from goldcall.runtime.servers.session import ProtocolError
 from goldcall.schemas.config import Limits
-from goldcall.schemas.errors import Barred, InfrastructureFailure, MissingProgram, Parked
+from goldcall.schemas.errors import (
+    Barred,
+    InfrastructureFailure,
+    MissingProgram,
+    Parked,
+    ProtocolError,
+)
 from goldcall.schemas.items import Call
 from goldcall.schemas.records import Json, Record, digest
 from goldcall.schemas.servers import Result, Run, Server, Tool, Tools, World

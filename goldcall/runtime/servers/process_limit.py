@@ -1,5 +1,7 @@
 """Bounds the servers that are alive at once. One that is idle gives way to one that is needed."""
 
+from __future__ import annotations
+
 import asyncio
 from collections.abc import AsyncIterator, Callable, Hashable, Iterator
 from contextlib import (
@@ -10,13 +12,15 @@ from contextlib import (
     contextmanager,
 )
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from goldcall.runtime.servers.session import Session
 from goldcall.runtime.servers.warm_process import WarmProcess
 from goldcall.schemas.servers import World
 
-Start = Callable[[World], AbstractAsyncContextManager[Session]]
+if TYPE_CHECKING:
+    from goldcall.runtime.servers.session import Session
+
+Start = Callable[[World], AbstractAsyncContextManager["Session"]]
 
 
 @dataclass(frozen=True)

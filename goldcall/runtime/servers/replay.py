@@ -5,6 +5,8 @@ No process is shared, so trials cannot see each other's state. None has to stay,
 resumed days later.
 """
 
+from __future__ import annotations
+
 import asyncio
 import json
 from collections import Counter
@@ -13,6 +15,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pydantic import TypeAdapter
 
@@ -20,14 +23,16 @@ from goldcall.runtime.servers.facts import DIGEST, change_of, text_facts, worksp
 from goldcall.runtime.servers.fresh_ids import new_ids, swapped, with_ids, without_ids, words
 from goldcall.runtime.servers.observers import observers
 from goldcall.runtime.servers.runner import Runner
-from goldcall.runtime.servers.session import ProtocolError, Session
 from goldcall.runtime.servers.workspace import DATABASE_SIDE_FILES
 from goldcall.runtime.volatile import masked
-from goldcall.schemas.errors import InfrastructureFailure
+from goldcall.schemas.errors import InfrastructureFailure, ProtocolError
 from goldcall.schemas.items import Call
 from goldcall.schemas.records import Record, to_json
 from goldcall.schemas.servers import Result, World
 from goldcall.schemas.tasks import Change, ToolCall
+
+if TYPE_CHECKING:
+    from goldcall.runtime.servers.session import Session
 
 Past = list[tuple[Call, str]]
 """The calls on one server that may have written or showed a fresh id, with the results shown."""
@@ -79,7 +84,7 @@ async def facts_of(
 class _Run:
     """Results and changes are as the process gave them."""
 
-    process: "_Process"
+    process: _Process
     results: list[Result] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
 

@@ -1,5 +1,7 @@
 """Runs calls on one server, each execution from fresh state."""
 
+from __future__ import annotations
+
 import asyncio
 import os
 import re
@@ -12,7 +14,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, nullcontext, suppres
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 from weakref import WeakValueDictionary
 
 from goldcall.runtime.process_scope import ProcessScope
@@ -27,15 +29,17 @@ from goldcall.runtime.servers.launch import Launch
 from goldcall.runtime.servers.observers import observe, observers
 from goldcall.runtime.servers.process_limit import ProcessLimit, Reader
 from goldcall.runtime.servers.sandbox import is_sandboxed, is_sealed
-from goldcall.runtime.servers.session import ProtocolError, Session, map_strings
 from goldcall.runtime.servers.start_up import start_up_env
 from goldcall.runtime.servers.variables import expand
 from goldcall.runtime.volatile import masked, shows_real_date
 from goldcall.schemas.config import Limits
-from goldcall.schemas.errors import Barred, InfrastructureFailure
+from goldcall.schemas.errors import Barred, InfrastructureFailure, ProtocolError
 from goldcall.schemas.items import Call
-from goldcall.schemas.records import digest
+from goldcall.schemas.records import digest, map_strings
 from goldcall.schemas.servers import Result, Run, Server, Tool, World
+
+if TYPE_CHECKING:
+    from goldcall.runtime.servers.session import Session
 
 FILES_LISTED = 60
 CALLS_WATCHED = 8
@@ -147,6 +151,9 @@ class Runner:
 
     @asynccontextmanager
     async def _started(self, world: World, *, set_up: bool = True) -> AsyncIterator[Session]:
+        # The SDK takes most of a second to import, and many commands start no server.
+        from goldcall.runtime.servers.session import Session
+
         folder = Path(tempfile.mkdtemp(dir=self._scope.scratch))
         seen = self.server.root if is_sandboxed(self.server) else str(folder / "workspace")
         launch = Launch(

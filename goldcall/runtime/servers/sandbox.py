@@ -8,13 +8,12 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-from mcp import StdioServerParameters
-
 from goldcall.runtime.consent import CONSENT_VARIABLE
 from goldcall.runtime.process_scope import MARK_VARIABLE
 from goldcall.runtime.servers.launch import Launch
 from goldcall.runtime.servers.start_up import START_UP
 from goldcall.schemas.errors import InputError, MissingProgram
+from goldcall.schemas.records import Json
 from goldcall.schemas.servers import Sandbox, Server
 
 MAX_FILE_BYTES = 512 * 2**20
@@ -83,7 +82,8 @@ def missing_sandbox() -> str:
     )
 
 
-def stdio_parameters(launch: Launch) -> StdioServerParameters:
+def stdio_parameters(launch: Launch) -> Json:
+    """The fields of the SDK's `StdioServerParameters`."""
     server, entry = launch.server, launch.server.entry
     command = [launch.filled(word) for word in (str(entry.command), *entry.args)]
     env = {name: launch.filled(value) for name, value in (entry.env | launch.env).items()}
@@ -100,7 +100,7 @@ def stdio_parameters(launch: Launch) -> StdioServerParameters:
         command = [*_caps(sandbox), *command]
         if is_sandboxed(server):
             return _in_bubblewrap(launch, sandbox, command, env, cwd)
-    return StdioServerParameters(command=command[0], args=command[1:], env=env, cwd=cwd)
+    return {"command": command[0], "args": command[1:], "env": env, "cwd": cwd}
 
 
 def _program(command: str, folder: Path) -> str:
@@ -157,7 +157,7 @@ def _visible(launch: Launch, sandbox: Sandbox) -> list[Path]:
 
 def _in_bubblewrap(
     launch: Launch, sandbox: Sandbox, command: list[str], env: dict[str, str], cwd: Path
-) -> StdioServerParameters:
+) -> Json:
     options = [*_WALLS, "--hostname", "sandbox", *_system_mounts()]
     for folder in ("/tmp", "/dev/shm"):
         options += ["--size", str(MAX_FILE_BYTES), "--tmpfs", folder]
@@ -174,9 +174,9 @@ def _in_bubblewrap(
     file = launch.folder / "sandbox"
     file.write_bytes(b"".join(os.fsencode(word) + b"\0" for word in options))
     script = 'file=$1; shift; exec 3<"$file"; rm "$file"; exec "$0" --args 3 -- "$@"'
-    return StdioServerParameters(
-        command="/bin/sh",
-        args=["-c", script, str(shutil.which("bwrap")), str(file), *command],
-        env={MARK_VARIABLE: launch.env[MARK_VARIABLE]},
-        cwd=launch.folder,
-    )
+    return {
+        "command": "/bin/sh",
+        "args": ["-c", script, str(shutil.which("bwrap")), str(file), *command],
+        "env": {MARK_VARIABLE: launch.env[MARK_VARIABLE]},
+        "cwd": launch.folder,
+    }

@@ -5,9 +5,9 @@ import json
 import logging
 import re
 import tempfile
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from mcp import Client
 from mcp.client.oauth import OAuthError
@@ -23,8 +23,8 @@ from goldcall.runtime.servers.listed_tools import as_listed, tolerate_untidy_too
 from goldcall.runtime.servers.oauth import explained
 from goldcall.runtime.servers.transports import open_transport
 from goldcall.runtime.servers.watch import Watch
-from goldcall.schemas.errors import InfrastructureFailure
-from goldcall.schemas.records import Json, digest, storable, to_json
+from goldcall.schemas.errors import InfrastructureFailure, ProtocolError
+from goldcall.schemas.records import Json, digest, map_strings, storable, to_json
 from goldcall.schemas.servers import VIRTUAL_ROOT, Transport
 
 MAX_RESULT_CHARACTERS = 200_000
@@ -52,21 +52,6 @@ RESOURCE_NOT_FOUND, SERVER_ERROR = -32002, -32000
 RESERVED_CODES = range(-32768, SERVER_ERROR)
 
 T = TypeVar("T")
-
-
-class ProtocolError(InfrastructureFailure):
-    """The server lives, and answered a call with a JSON-RPC error in place of a result."""
-
-    answer = ""
-    """The error's words, as a client would show them."""
-
-
-def map_strings(value: Any, change: Callable[[str], str]) -> Any:
-    if isinstance(value, dict):
-        return {key: map_strings(each, change) for key, each in value.items()}
-    if isinstance(value, list):
-        return [map_strings(each, change) for each in value]
-    return change(value) if isinstance(value, str) else value
 
 
 def _refuses(error: MCPError, arguments: Json) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
+from mcp import StdioServerParameters
 from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
 
@@ -19,7 +20,7 @@ from goldcall.schemas.servers import Transport
 @asynccontextmanager
 async def open_transport(launch: Launch, kind: Transport, watch: Watch) -> AsyncIterator[Any]:
     if kind == "stdio":
-        yield stdio_transport(stdio_parameters(launch), watch)
+        yield stdio_transport(StdioServerParameters(**stdio_parameters(launch)), watch)
         return
     entry = launch.server.entry
     url, oauth = launch.filled(str(entry.url)), launch.server.options.oauth

@@ -1,12 +1,17 @@
 """A server that is started ahead on its own fresh copy, for the next write in the same world."""
 
+from __future__ import annotations
+
 import asyncio
 from contextlib import AbstractAsyncContextManager, AbstractContextManager, AsyncExitStack, suppress
+from typing import TYPE_CHECKING
 
-from goldcall.runtime.servers.session import Session
 from goldcall.runtime.servers.workspace import stamp_of
 from goldcall.schemas.errors import InfrastructureFailure
 from goldcall.schemas.servers import World
+
+if TYPE_CHECKING:
+    from goldcall.runtime.servers.session import Session
 
 
 class WarmProcess:

@@ -41,15 +41,18 @@ def severity(differences: list[Difference]) -> tuple[int, int]:
 
 
 def best_pairs(table: list[list[list[Difference]]]) -> list[tuple[int, int]]:
-    if len(table) == len(table[0]) == 1:
-        return [(0, 0)]
-    # It takes a third of a second to import, and few items need it.
-    from scipy.optimize import linear_sum_assignment
-
     # One wrong pair outweighs any number of open ones, so a pass is found wherever there is one.
     base = len(table) + 1
     costs = [
         [base ** severity(found)[0] + min(len(found), 999) / (1000 * base) for found in row]
         for row in table
     ]
+    by_row = [(n, row.index(min(row))) for n, row in enumerate(costs)]
+    by_column = [(own.index(min(own)), n) for n, own in enumerate(zip(*costs, strict=True))]
+    for pairs in (by_row, by_column):
+        if len({row for row, _ in pairs}) == len({column for _, column in pairs}) == len(pairs):
+            return sorted(pairs)
+    # It takes a third of a second to import, and few items need it.
+    from scipy.optimize import linear_sum_assignment
+
     return list(zip(*linear_sum_assignment(costs), strict=True))

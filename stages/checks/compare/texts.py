@@ -11,7 +11,6 @@ from goldcall.runtime.servers.observers import name_words
 from goldcall.stages.checks import sql
 from goldcall.stages.checks.arguments import is_prose
 from goldcall.stages.checks.compare.differences import Frame, Weight
-from goldcall.stages.checks.compare.statements import compare_statements
 from goldcall.stages.checks.time import zone_cities
 from goldcall.stages.checks.words import QUOTED, stems, words
 
@@ -37,7 +36,7 @@ def bare_prose(text: str) -> str:
 
 def compare_texts(name: str, gold: str, given: str, frame: Frame) -> Weight | Literal[0]:
     if statement := sql.parse_sql(gold):
-        return compare_statements(statement, given)
+        return statement.compare(given)
     if gold in zone_cities() or gold in _UTC:
         return Weight.OPEN if _is_alias(gold, given) else Weight.WRONG
     if _FIGURE.sub("", gold) == _FIGURE.sub("", given) and _figures(gold) != _figures(given):

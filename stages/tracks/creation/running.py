@@ -1,21 +1,26 @@
 """Run unit tests on a server, real or made, each from fresh state."""
 
+from __future__ import annotations
+
 import re
 import time
 from collections import Counter
 from collections.abc import Collection
 from contextlib import AsyncExitStack
 from functools import partial
+from typing import TYPE_CHECKING
 
 from goldcall.runtime.prompts import shorten
 from goldcall.runtime.servers.pool import Servers
 from goldcall.runtime.servers.runner import Runner
-from goldcall.runtime.servers.session import Session
 from goldcall.schemas.creation import Exchange
 from goldcall.schemas.errors import InfrastructureFailure
 from goldcall.schemas.records import Record
 from goldcall.schemas.servers import World
 from goldcall.stages.checks.results import error_in
+
+if TYPE_CHECKING:
+    from goldcall.runtime.servers.session import Session
 
 KEPT_CHARACTERS = 20_000
 HANGS_OF_A_TOOL, HANGS_IN_ALL = 2, 6

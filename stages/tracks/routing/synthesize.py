@@ -135,7 +135,7 @@ class Writer:
         facts = []
         for leaf in free_values(call, candidate, self.servers):
             tree = sql.parse_sql(leaf.value)
-            for value in sql.literals(tree) if tree else [leaf.value]:
+            for value in tree.literals if tree else [leaf.value]:
                 text = f"{value:g}" if isinstance(value, float) else str(value)
                 root = self.servers.runners[call.server].server.root
                 spoken = zone_cities().get(text, text.removeprefix(f"{root}/"))

@@ -36,7 +36,7 @@ def literals_of(item: Item, servers: Servers) -> list[str]:
         root = servers.runners[call.server].server.root
         for leaf in free_values(call, item, servers):
             tree = sql.parse_sql(leaf.value)
-            for value in sql.literals(tree) if tree else [leaf.value]:
+            for value in tree.literals if tree else [leaf.value]:
                 is_name = isinstance(value, str) and re.search(r"[^\W\d_]", value)
                 if is_name and "enum" not in leaf.schema and value not in zone_cities():
                     found.append(str(value).removeprefix(f"{root}/"))

@@ -7,9 +7,8 @@ from goldcall.runtime.concurrency import gather
 from goldcall.runtime.prompts import shorten
 from goldcall.runtime.servers.content import parts_of
 from goldcall.runtime.servers.pool import Servers
-from goldcall.runtime.servers.session import map_strings
 from goldcall.schemas.items import Fault, Reason
-from goldcall.schemas.records import digest, to_json
+from goldcall.schemas.records import digest, map_strings, to_json
 from goldcall.schemas.servers import Tools
 from goldcall.schemas.tasks import (
     Family,

@@ -34,9 +34,9 @@ def pieces(call: Call, tool: Tool, situation: Situation) -> list[str]:
 
     def of(value: object) -> Iterator[str]:
         if tree := sql.parse_sql(value):
-            for literal in sql.literals(tree):
+            for literal in tree.literals:
                 yield from of(literal)
-            yield from sql.identifiers(tree)
+            yield from tree.identifiers
         elif isinstance(value, str):
             yield from _PIECE.findall(re.sub(rf"{VIRTUAL_ROOT}/[\w-]+", " ", value))
         elif not isinstance(value, bool) and isinstance(value, int | float):

@@ -5,7 +5,7 @@ import pytest
 from doubles import tracker
 from doubles.setups import crawled
 
-from goldcall.runtime.servers.session import ProtocolError
+from goldcall.schemas.errors import ProtocolError
 from goldcall.schemas.items import Call
 from goldcall.stages.tracks.tasks.environment import Environment
 
