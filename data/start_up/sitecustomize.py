@@ -1,5 +1,7 @@
 """Loaded by Python servers before their own code."""
 
+import atexit
+import gc
 import os
 import select
 import time
@@ -34,5 +36,9 @@ def _confine_sqlite(root: str) -> None:
 if "FAKETIME" in os.environ:
     # libfaketime 0.9.10 breaks the absolute sleep that `time.sleep` uses since Python 3.11.
     setattr(time, "sleep", _sleep)  # noqa: B010
+if "GOLDCALL_SHORT_LIVED" in os.environ:
+    # Collections at its start and end are a third of the life of a server that makes a few calls.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
 if workspace := os.environ.get("GOLDCALL_SQLITE_ROOT"):
     _confine_sqlite(os.path.realpath(workspace))
