@@ -3,8 +3,8 @@ catalogue: [git, sqlite, filesystem, memory, todo-txt, vault, time, business-day
 seed: 2
 items: 330
 tracks:
-  steps: 63
-  dialogue: 24
+  steps: 69
+  dialogue: 27
   creation: [time, git, sqlite, filesystem, memory, finance-calc, todo-txt, char-index, regex]
 languages: [en, zh]
 translation_share: 0.3

@@ -96,7 +96,7 @@ class Drafter:
         if family.world:
             instance = await grown_world(ctx, family.world, family.grown, size, plan.seed)
         else:
-            instance = await own_data(ctx, family.servers, plan.seed)
+            instance = await own_data(ctx.servers, family.servers, ctx.world, plan.seed)
         task = (
             instance if isinstance(instance, Fault) else await draw(family, instance, ctx.servers)
         )

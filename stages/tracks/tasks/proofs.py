@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 
 from goldcall.runtime.concurrency import gather
 from goldcall.runtime.prompts import shorten
@@ -41,7 +42,7 @@ from goldcall.stages.tracks.tasks.outcome import (
 from goldcall.stages.tracks.tasks.programs import Run, run_in, solve
 from goldcall.stages.tracks.tasks.truth import MAX_ANSWER, run_again
 from goldcall.stages.tracks.tasks.values import holds, pieces
-from goldcall.stages.tracks.tasks.worlds import Instance, situation_on
+from goldcall.stages.tracks.tasks.worlds import Instance, own_data, situation_on
 
 MOST_STEPS, MOST_MEMBERS = 120, 40
 PROVEN = ["execution", "twice", "idle", "second_program", "shortcuts", "variations", "wording"]
@@ -65,6 +66,13 @@ def _fault(reason: Reason, what: str, run: Run | None = None) -> Fault:
 
 async def posed(family: Family, instance: Instance, servers: Servers) -> Task | Fault:
     """The task in words, with no truth yet."""
+    grown = {growth.server for growth in instance.world.growths}
+    if grown and grown.isdisjoint(family.servers):
+        # What grew on other servers makes this task no larger, and no other task.
+        plain = await own_data(
+            servers, family.servers, instance.world.with_growths(()), instance.seed
+        )
+        instance = replace(plain, notes=instance.notes)
     world, seed = instance.world, instance.seed
     situation = situation_on(family.servers, servers, world)
     environment = Environment(servers, world, f"choose {seed}", characters=WORLD_CHARACTERS)

@@ -228,10 +228,10 @@ async def _at_each_size(
     return made
 
 
-async def own_data(ctx: BuildContext, names: list[str], seed: int) -> Instance:
-    count = sum(h.count for h in await gather(held_by(ctx.servers, n, ctx.world) for n in names))
+async def own_data(servers: Servers, names: list[str], world: World, seed: int) -> Instance:
+    count = sum(each.count for each in await gather(held_by(servers, n, world) for n in names))
     size: Size = "small" if count < 100 else "medium" if count < 1000 else "large"
-    return Instance(ctx.world, size, seed, {})
+    return Instance(world, size, seed, {})
 
 
 async def prepare(ctx: BuildContext, names: list[str]) -> Setting:
@@ -250,4 +250,5 @@ async def prepare(ctx: BuildContext, names: list[str]) -> Setting:
     if fault:
         ctx.log(f"no world grows, so tasks use the seeds as they are: {fault.detail}")
     seeds = (seed_at(ctx.config, place) for place in range(PROOFS))
-    return Setting(names, "", [], [await own_data(ctx, names, seed) for seed in seeds], survey)
+    instances = [await own_data(ctx.servers, names, ctx.world, seed) for seed in seeds]
+    return Setting(names, "", [], instances, survey)

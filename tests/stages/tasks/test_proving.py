@@ -9,6 +9,7 @@ from goldcall.runtime.concurrency import gather
 from goldcall.runtime.servers.facts import digested
 from goldcall.runtime.servers.session import Session
 from goldcall.schemas.items import Fault, Reason
+from goldcall.schemas.servers import Growth
 from goldcall.schemas.tasks import Change, Family
 from goldcall.stages.tracks.tasks.environment import Environment
 from goldcall.stages.tracks.tasks.outcome import describe, score
@@ -16,7 +17,7 @@ from goldcall.stages.tracks.tasks.programs import run_in
 from goldcall.stages.tracks.tasks.proofs import draw
 from goldcall.stages.tracks.tasks.recheck import recheck
 from goldcall.stages.tracks.tasks.truth import live_truth
-from goldcall.stages.tracks.tasks.worlds import own_data
+from goldcall.stages.tracks.tasks.worlds import Instance, own_data
 
 FINDING = [read("attic"), read("Amara")]
 BAD_CHAINS = [
@@ -45,12 +46,19 @@ BAD_FAMILIES = [
 ]
 
 
-async def drawn(shop, plan, **parts):
+async def drawn(shop, plan, instance=None, **parts):
     written = {key: value for key, value in plan.family.items() if key != "impossible"} | parts
     kind = plan.kind if plan.track == "dialogue" else "rules"
     own = {"id": "id", "track": plan.track, "kind": kind, "cell": 0, "world": "", "grown": []}
     family = Family(**written, **own, second=written["reference"])
-    return await draw(family, await own_data(shop, ["desk"], 0), shop.servers)
+    instance = instance or await own_data(shop.servers, ["desk"], shop.world, 0)
+    return await draw(family, instance, shop.servers)
+
+
+async def test_a_world_that_grew_only_on_other_servers_is_not_the_tasks(shop):
+    world = shop.world.with_growths((Growth(server="annex", calls="[]"),))
+    task = await drawn(shop, plan("policy"), Instance(world, "large", 0, {}))
+    assert (task.size, task.world, task.growths) == ("small", "", ())
 
 
 @pytest.mark.parametrize(("steps", "why"), BAD_CHAINS)
