@@ -22,6 +22,9 @@
     {% endif %}
 - user: |
     Kind of task: {{ kind.brief }}
+    {% if kind.has %}
+    Fill these fields of `wording` too: {{ kind.has | join(", ") }}.
+    {% endif %}
     It must use the server {{ plan.home | json }}.
     {% for request in plan.others %}
     Write something other than: {{ request | json }}

@@ -3,7 +3,7 @@
     - Write as a real person would, plainly and to get the job done. No riddles, no placeholders and no field = value.
     - Never name a tool or a parameter, even with spaces for its underscores, and do not copy a description.
     - The message has one right reading. Where it needs calls, it states each value that they need (unless the assistant is told it), and adds no other number, date, name or condition. Put any text that must be stored word for word in double quotes. For a query, say which fields are wanted.
-    - A time has one reading too. Not "next Friday"; for a week, say on which day it starts, unless the assistant is told; for the last N days, say whether today counts.
+    - A time has one reading too. Not "next Friday"; name a week only if the assistant is told on which day it starts; for the last N days, say whether today counts.
     - Let nothing but the meaning show whether a tool is needed: a message that needs none uses the same words, manner and kinds of detail as one that does. It never says to use no tools, to look nothing up or to answer from memory, nor that a fact is missing or the job may be impossible.
     {% if cell.scenario.found_by %}
     - Ids are the exception: this user knows none, and the assistant will look them up. Never write an id. Name the thing as a colleague would from memory, by who or what it is about ("the ticket from Maria about the broken invoice"), in your own words rather than its full title. Use only what the reads show, with a name or a word that a search would find. Do not tell the assistant to search.

@@ -19,6 +19,7 @@ _PLACEHOLDER = re.compile(
     r"|(?i:^\s*(task|goal|request|user|values|details|tone|message|任务|目标|请求|用户|语气|翻译|译文)\s*[:：])",
     re.MULTILINE,
 )
+_WIKI_LINK = re.compile(r"\[\[[^\[\]\n]+\]\]")
 # A tool's name in translation: 用读取文件工具, "with the read-file tool".
 _CALLS_A_TOOL = re.compile(
     r"(?:调用|(?<![常不没好有实通作费应])用)(?!.{0,4}(?:什么|哪|啥|任何))[^，。？！,.?!的]{2,14}工具(?![箱栏包])"
@@ -58,7 +59,7 @@ def check_wording(situation: Situation, calls: list[Call], tools: Tools) -> Faul
                 return Fault(reason=Reason.TEMPLATED, detail=detail)
     if called := _CALLS_A_TOOL.search(unquoted):
         return Fault(reason=Reason.NAMES_TOOL, detail=f"the request says {called[0]!r}; reword it")
-    if placeholder := _PLACEHOLDER.search(unquoted):
+    if placeholder := _PLACEHOLDER.search(_WIKI_LINK.sub(" ", unquoted)):
         detail = f"{placeholder[0]!r} reads like a form, not like a person"
         return Fault(reason=Reason.TEMPLATED, detail=detail)
     return None

@@ -16,6 +16,7 @@ from goldcall.stages.checks.wording import check_wording
         ("Commits with max_count 3", "templated"),
         ("Make a branch called [branch name]", "templated"),
         ("Make a branch called {name}", "templated"),
+        ("Make a branch for the note [[Lentil soup]]", None),
         ("Task: make a branch", "templated"),
         ("...", "malformed"),
     ],
