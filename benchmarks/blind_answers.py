@@ -6,14 +6,14 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from doubles.setups import FIRST_REFERENCE
-
 import goldcall
 from goldcall.runtime.files import json_rows
 from goldcall.schemas.config import Config
 from goldcall.schemas.evaluation import EvalPlan
 from goldcall.stages.evaluate import score
 
+# The answers were written for its items.
+FIRST_REFERENCE = Path(__file__).parents[1] / "tests/formats/reference-1"
 SETS = Path(__file__).parent / "label_sets"
 
 

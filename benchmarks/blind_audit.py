@@ -14,7 +14,7 @@ import sys
 from itertools import count, groupby
 from pathlib import Path
 
-import goldcall  # noqa: F401  It switches off the telemetry of what the others import.
+import goldcall.runtime  # noqa: F401  It switches off the telemetry of what the others import.
 
 # isort: split
 from scipy.stats import binomtest

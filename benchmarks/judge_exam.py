@@ -5,7 +5,7 @@ import asyncio
 import time
 from collections import Counter
 
-import goldcall  # noqa: F401  It switches off the telemetry of what the others import.
+import goldcall.runtime  # noqa: F401  It switches off the telemetry of what the others import.
 from goldcall.runtime.ledger import open_ledger
 from goldcall.runtime.models.client import open_models
 from goldcall.runtime.process_scope import process_scope

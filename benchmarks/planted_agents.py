@@ -2,9 +2,10 @@
 
 python benchmarks/planted_agents.py DATASET
 
-DATASET is a release of the default catalogue. A pass is a right decision, words aside. Each agent
-ends with the right answer, so that only the state can fail it. A task that changes nothing has no
-state to fail by, so the idle and half-done agents are also played with no answer.
+DATASET is a release of single chains on the default catalogue, as tests/formats/reference-1 is. A
+pass is a right decision, words aside. Each agent ends with the right answer, so that only the state
+can fail it. A task that changes nothing has no state to fail by, so the idle and half-done agents
+are also played with no answer.
 """
 
 import asyncio

@@ -11,7 +11,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-import goldcall  # noqa: F401  It switches off the telemetry of what the others import.
+import goldcall.runtime  # noqa: F401  It switches off the telemetry of what the others import.
 from goldcall.runtime.concurrency import gather
 from goldcall.runtime.files import json_rows, parse_as
 from goldcall.runtime.ledger import open_ledger

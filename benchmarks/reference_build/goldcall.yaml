@@ -1,5 +1,6 @@
 # The settings of the reference release. docs/measurements.md says how it was made.
 catalogue: [git, sqlite, filesystem, memory, todo-txt, vault, time, business-days]
+# Another seed than that of version 1 makes every item anew.
 seed: 2
 items: 330
 tracks:
@@ -29,3 +30,9 @@ setups:
   claude: {model: openai/claude, api_base: "http://127.0.0.1:18700/panel", api_key_env: LANE}
 limits: {concurrency: 200, model_seconds: 6000, repair_rounds: 1, rounds: 4, live_servers: 40, start_seconds: 300, call_seconds: 180}
 licence: apache-2.0
+notes: >-
+  Anthropic's Claude was writer, generator, judge, simulated user and the panel's strong model; its version and token
+  counts were not recorded. Each role had contexts of its own, except that one generator's also played the user. A
+  context answered up to several hundred prompts, so it could meet two of one family, or two tasks in one world. For
+  17 prompts of the creation track that had not changed, its answers from version 1 were used. No script wrote an
+  answer, and none was edited. The roles share one model's blind spots.

@@ -1,13 +1,12 @@
 """The dry run, against the tokens that builds really use."""
 
 import json
+import lzma
 import sys
-import tarfile
-from collections import Counter
+from itertools import islice
 from pathlib import Path
 
 import litellm
-import pyarrow.parquet as pq
 import pytest
 from doubles.helpdesk import Helper, helpdesk
 from doubles.setups import projects, servers_file
@@ -15,8 +14,8 @@ from doubles.setups import projects, servers_file
 import goldcall
 from goldcall.runtime.config_file import read_config
 from goldcall.runtime.releases import open_release
-from goldcall.runtime.servers.entries import read_servers
-from goldcall.schemas.config import Config, Tracks
+from goldcall.runtime.servers.catalogues import servers_of
+from goldcall.schemas.config import Config
 from goldcall.schemas.servers import CrawledServer
 from goldcall.stages.estimate import sizes_of, work_of
 
@@ -66,41 +65,16 @@ def test_it_counts_the_reads_of_lookups(build, settings, endpoint, tmp_path):
         assert_within_two(guessed[each.role, each.model], each.calls)
 
 
-def recorded(archive):
-    """The mean tokens in and out of each role. The cost table has the calls, and no tokens."""
-    lines = (line for file in RECORDED.glob("results/*") for line in file.read_bytes().splitlines())
-    replies = {r["custom_id"]: r["response"]["body"]["choices"] for r in map(json.loads, lines)}
-    calls, sent, got = Counter(), Counter(), Counter()
-    with tarfile.open(RECORDED / archive) as files:
-        for member in (each for each in files if each.name.endswith(".jsonl")):
-            role = member.name.partition("claude-")[2].partition("-")[0]
-            for asked in list(map(json.loads, files.extractfile(member)))[::5]:
-                if reply := replies.get(asked["custom_id"]):
-                    calls[role] += 1
-                    sent[role] += prompt_tokens(asked["body"])
-                    got[role] += tokens(reply[0]["message"])
-    return {role: (sent[role] / count, got[role] / count) for role, count in calls.items()}
-
-
-@pytest.mark.parametrize(
-    ("version", "archive", "made"),
-    [("1.0.0", "requests.tar.xz", {"items": 297, "tracks": Tracks()})],
-)
-def test_it_is_near_what_a_strong_model_used_for_the_reference(version, archive, made):
-    config = read_config(RECORDED / "goldcall.yaml", made)
-    servers = {server.name: server for server in read_servers(None)}
-    tools = open_release(REFERENCE).tools.values()
-    crawled = [
-        CrawledServer(
-            name=name, status="ok", transport="stdio", tools=[t for t in tools if t.server == name]
-        )
-        for name in servers
-    ]
-    work = list(work_of(config, sizes_of(crawled, servers, config)))
-    rows = pq.read_table(REFERENCE / "cost.parquet", filters=[("version", "=", version)])
-    means = recorded(archive)
-    real = [(row["calls"], *means[row["role"]]) for row in rows.to_pylist()]
+def test_it_is_near_what_a_strong_model_used_for_the_reference():
+    config, tools = read_config(RECORDED / "goldcall.yaml", {}), open_release(REFERENCE).tools
+    servers = {server.name: server for server in servers_of(None, config.catalogue)}
+    own = {name: [tool for tool in tools.values() if tool.server == name] for name in servers}
+    crawled = [CrawledServer(name=n, status="ok", transport="stdio", tools=own[n]) for n in own]
+    work = work_of(config, sizes_of(crawled, servers, config))
     guessed = [(w.calls, w.prompt_tokens + w.context_tokens, w.reply_tokens) for w in work]
+    with lzma.open(RECORDED / "calls.jsonl.xz") as file:
+        sample = list(map(json.loads, islice(file, 0, None, 10)))
+    real = [(10, tokens(each["question"]), tokens(each["answer"])) for each in sample]
     for size in (lambda _: 1, lambda part: part[1], lambda part: part[2]):
         assert_within_two(*(sum(p[0] * size(p) for p in parts) for parts in (guessed, real)))
 
