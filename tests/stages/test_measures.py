@@ -195,12 +195,13 @@ def test_a_release_without_the_newer_columns_still_opens(tmp_path):
 
 def test_the_card_tests_the_panel_in_pairs_on_what_both_decided(tmp_path):
     items = families(("why", "fetch"))[:9]
-    errors = {"large": [""] * 8 + ["undecided"], "small": ["", *["missed_call"] * 8]}
+    errors = {"large": [""] * 9, "small": ["", *["missed_call"] * 8]}
     probes = [
         probe(each.id, model, error=error)
         for model, own in errors.items()
         for each, error in zip(items, own, strict=True)
     ]
+    probes[8] = probes[8].model_copy(update={"passed": None, "error": "undecided"})
     release = make_release(tmp_path, items=items, probes=probes, splits={})
     line = next(x for x in (release / "README.md").read_text().splitlines() if " against " in x)
     assert line.startswith("| large against small | 7 | 0 | 88% (")
