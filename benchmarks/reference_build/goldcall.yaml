@@ -2,7 +2,7 @@
 catalogue: [git, sqlite, filesystem, memory, todo-txt, vault, time, business-days]
 # Another seed than that of version 1 makes every item anew.
 seed: 2
-items: 330
+items: 329
 tracks:
   steps: 69
   dialogue: 27
@@ -33,6 +33,6 @@ licence: apache-2.0
 notes: >-
   Anthropic's Claude was writer, generator, judge, simulated user and the panel's strong model; its version and token
   counts were not recorded. Each role had contexts of its own, except that one generator's also played the user. A
-  context answered up to several hundred prompts, so it could meet two of one family, or two tasks in one world. For
-  17 prompts of the creation track that had not changed, its answers from version 1 were used. No script wrote an
+  context answered up to several hundred prompts, so it could meet two of one family, or two tasks in one world. Some
+  prompts of the creation track had not changed, and got its answers from version 1. No script wrote an
   answer, and none was edited. The roles share one model's blind spots.

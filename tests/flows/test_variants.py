@@ -111,6 +111,20 @@ def test_a_twin_or_a_translation_that_no_person_would_send_falls_alone(till):
     }
 
 
+@pytest.mark.parametrize("is_described", [True, False])
+def test_an_item_that_no_model_finds_stays_only_if_its_tool_is_described(till, is_described):
+    class Lost(Bilingual):
+        def probe(self, model, request):
+            return "No tool does that."
+
+        def is_natural(self, prompt):
+            return is_described or "Calls: " not in prompt
+
+    result = till(Lost(), languages=["en"], items=1, kinds={"single": 1})
+    assert [item.difficulty for item in result.items] == ["hard"] * is_described
+    assert [each.reason for each in result.rejects] == ["ambiguous"] * (not is_described)
+
+
 def test_a_rebuild_adds_a_language_once_and_drops_a_translation_with_its_source(till, endpoint):
     (first,) = till(Bilingual(), languages=["en"], items=1).items
     kept, added = till(Bilingual()).items

@@ -16,6 +16,7 @@ from goldcall.schemas.probes import Probe
 from goldcall.stages.checks.cases import case_of
 from goldcall.stages.checks.challenge import weigh
 from goldcall.stages.checks.grading import scored_calls
+from goldcall.stages.checks.judge import tool_card
 from goldcall.stages.checks.lookups import with_lookups
 from goldcall.stages.checks.matching import answer_key, tells_the_same
 from goldcall.stages.checks.proof import Proof, execute
@@ -107,7 +108,18 @@ async def check_failed_probes(
         trail = job.item.noting("calibrate", f"the panel's {show_calls(proof.calls)} is right too")
         wider = {"alternatives": [*job.item.alternatives, proof.calls], "trail": trail}
         job.item = job.item.model_copy(update=wider)
-    return None
+    return await _undescribed(ctx, job.item, probes) if job.item is item else None
+
+
+async def _undescribed(ctx: BuildContext, item: Item, probes: list[Probe]) -> Fault | None:
+    """Generators are made to call, so only the panel shows that no description offers the job."""
+    is_unsolved = all(each.passed is False for each in probes)
+    if not (ctx.judge and item.gold and is_unsolved and any(not each.calls for each in probes)):
+        return None
+    tools = [tool_card(ctx.servers.tools[id_]) for id_ in sorted({c.tool_id for c in item.gold})]
+    fault = await ctx.judge.rule("judge_described", item, tools=tools)
+    is_against = fault and not fault.is_warning
+    return Fault(reason=Reason.AMBIGUOUS, detail=fault.detail) if fault and is_against else None
 
 
 def _rivals(ctx: BuildContext, probes: list[Probe]) -> list[list[Call]]:
