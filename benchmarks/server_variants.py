@@ -55,7 +55,7 @@ def write_variants(items, out):
         (out / f"{variant}.json").write_text(json.dumps({"mcpServers": entries}), encoding="utf-8")
 
 
-def main(out, variants, dataset="reference"):
+def main(out, variants, dataset=Path(__file__).parents[1] / "tests/formats/reference-1"):
     write_variants(read_creation(locate(dataset)), out)
     files = [out / f"{variant}.json" for variant in variants]
     result = goldcall.evaluate(dataset, candidate=files, out=out / "eval")

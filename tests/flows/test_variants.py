@@ -114,8 +114,9 @@ def test_a_twin_or_a_translation_that_no_person_would_send_falls_alone(till):
 @pytest.mark.parametrize("is_described", [True, False])
 def test_an_item_that_no_model_finds_stays_only_if_its_tool_is_described(till, is_described):
     class Lost(Bilingual):
-        def probe(self, model, request):
-            return "No tool does that."
+        def answer(self, model, request, functions):
+            is_panel = f"openai/{model}" in ROLES["panel"]
+            return "No tool does that." if is_panel else super().answer(model, request, functions)
 
         def is_natural(self, prompt):
             return is_described or "Calls: " not in prompt
