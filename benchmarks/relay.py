@@ -123,7 +123,7 @@ def shown(number, body, seen):
         if len(text) < SHARED_FROM:
             return text
         if (first := seen.setdefault(digest(text), number)) != number:
-            return f"<<as in {first}: {text[:48]!r}…>>"
+            return f"<<as in {first}: {text[:48]!r}… ({len(text.splitlines())} lines)>>"
         if not separators:
             return text
         return separators[0].join(once(each, separators[1:]) for each in text.split(separators[0]))
