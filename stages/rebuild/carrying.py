@@ -68,8 +68,8 @@ async def _carry(track: AnyTrack, item: Any, probes: list[Any]) -> AnyJob | None
         track.state.held.append(item.id)
         return None
     has_new_setup = ctx.has_changed(f"setups.{track.panel_role}", "limits.lookups")
-    has_new_panel = has_new_setup or not is_calibrated(track, probes)
-    if not (drift or (track.is_probed(item) and has_new_panel)):
+    has_new_panel = track.is_probed(item) and (has_new_setup or not is_calibrated(track, probes))
+    if not (drift or has_new_panel):
         return None
     job: AnyJob = Job(drift and await track.repair(item, drift), item.family)
     if not drift:

@@ -31,8 +31,10 @@ _FIRST_PROBES = f"""
             CASE WHEN p.passed THEN {SCORED["pass"]} WHEN NOT p.passed THEN {SCORED["fail"]} ELSE 0
             END AS outcome
         FROM items AS i CROSS JOIN (SELECT DISTINCT model FROM probes) AS m
-        LEFT JOIN (FROM probes WHERE purpose = 'published' AND trial = 0) AS p
-            ON p.item_id = i.id AND p.model = m.model
+        LEFT JOIN (
+            FROM probes WHERE purpose = 'published'
+            QUALIFY row_number() OVER (PARTITION BY model, item_id ORDER BY trial) = 1
+        ) AS p ON p.item_id = i.id AND p.model = m.model
     )
     GROUP BY model ORDER BY count(*) FILTER (outcome = {SCORED["pass"]}) DESC, model
 """

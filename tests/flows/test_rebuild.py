@@ -204,7 +204,9 @@ def test_a_new_panel_moves_difficulty_and_nothing_else(first, rebuild, endpoint)
     assert ids(result.diff.moved) == {id_ for id_, row in first.items() if row["gold"]}
     assert result.diff.moved[0].detail == "easy (100% pass) -> hard (0% pass)"
     assert open_release(result.release).manifest["models"]["panel"] == ["other-2026"]
-    assert not any(r["model"] in ("first", "second", "judge") for r in endpoint.requests)
+    asked = [r["model"] for r in endpoint.requests if r["model"] != "other"]
+    # The judge reads only whether the descriptions lead to a gold that nobody found.
+    assert asked == ["judge"] * len(result.diff.moved)
 
 
 def test_a_changed_set_up_behind_one_name_is_a_new_panel(first, rebuild, endpoint):
