@@ -54,6 +54,8 @@ _NUMBERED = re.compile(r"(.*?)#(\d+)( :: .*)", re.DOTALL)
 # A number that is joined to a name is a version: release-8.10 is not release-8.1.
 _NUMBER = r"(?:(?<=\\[nt])|(?<![\w.])(?<![^\W\d][-/@]))({})0+(?!\w|\.\d)"
 _WHOLE, _PADDED = (re.compile(_NUMBER.format(kept)) for kept in (r"\d+\.", r"\d+\.\d*[1-9]"))
+# A text that is too long to keep has the zeros of its decimals in a digest of their own.
+_ZEROS = re.compile(r"(?<= :: )\(zeros [^)]{1,16}\) ")
 _POINTER = re.compile(r'"(\w+_id)": "(\d+)"')
 # What is open for editing, which the next process will not have.
 _OPEN_SESSIONS = re.compile(r"[^/]+/sessions?://(active|open|current)\b")
@@ -67,11 +69,14 @@ def digested(content: str) -> str:
 
 def unpadded(text: str) -> str:
     """2.50 is the price 2.5, and 3.10 is not the version 3.1, so a fact keeps its zeros."""
-    return _PADDED.sub(r"\1", text)
+    return _PADDED.sub(r"\1", _ZEROS.sub("", text))
 
 
 def _fact(place: str, content: str) -> str:
-    return storable(f"{place} :: {digested(content) if len(content) > MAX_FACT else content}")
+    if len(content) > MAX_FACT:
+        plain = unpadded(content)
+        content = ("" if plain == content else f"(zeros {digest(content)[:16]}) ") + digested(plain)
+    return storable(f"{place} :: {content}")
 
 
 def _tidy(value: Any, hide: Hide) -> str:

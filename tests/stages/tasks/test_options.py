@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from goldcall.runtime.prompts import render
+from goldcall.runtime.servers.facts import MAX_FACT, text_facts
 from goldcall.schemas.items import Fault, Reason
 from goldcall.schemas.tasks import Change, Task, ToolCall, Trajectory, TrialMessage, UserBrief
 from goldcall.stages.tracks.tasks.environment import TIMED_OUT
@@ -185,6 +186,18 @@ async def test_a_judge_rules_on_a_formula_in_place_of_its_value(row, unjudged, r
     task, trial = ending_in('{"A": "Ada", "B": "12"}', row)
     assert (await judged(None, task, trial)).score.passed is unjudged
     assert (await judged(Ruling(None), task, trial)).score.passed is ruled
+
+
+@pytest.mark.parametrize(
+    ("written", "unjudged"), [("2.50", True), ("2.5", None), ("2.500", None), ("2.51", False)]
+)
+async def test_a_decimals_zeros_go_to_the_judge_in_a_text_too_long_to_keep(written, unjudged):
+    def kept(price):
+        return next(text_facts("", f"{'Rice ' * MAX_FACT}Dal {price}")).removeprefix(" :: ")
+
+    task, trial = ending_in(kept("2.50"), kept(written))
+    assert (await judged(None, task, trial)).score.passed is unjudged
+    assert (await judged(Ruling(None), task, trial)).score.passed is (unjudged is not False)
 
 
 TODAY = f"{datetime.now(UTC):%Y-%m-%d}"
