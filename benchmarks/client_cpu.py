@@ -151,7 +151,7 @@ async def litellm_untuned(work, folder):
 
 async def litellm_tuned(work, folder):
     """As we run it, so that our tuning of it does not hide our own share."""
-    from goldcall.runtime.models.client import rarer_collections
+    from goldcall.runtime.collector import rarer_collections
     from goldcall.runtime.models.hosted import unlogged
 
     with rarer_collections(), unlogged():

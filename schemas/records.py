@@ -35,13 +35,19 @@ class Numerous(Record):
         return copied
 
 
+_ENCODERS = {
+    sort: json.JSONEncoder(ensure_ascii=False, sort_keys=sort, default=to_jsonable_python)
+    for sort in (False, True)
+}
+
+
 def to_json(value: Any, *, sort: bool = False) -> str:
-    return json.dumps(value, ensure_ascii=False, sort_keys=sort, default=to_jsonable_python)
+    return _ENCODERS[sort].encode(value)
 
 
 def storable(text: str) -> str:
     """JSON can hold half a surrogate pair, and UTF-8 cannot."""
-    return text.encode(errors="replace").decode()
+    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def tally(values: Iterable[object]) -> dict[str, int]:

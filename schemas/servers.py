@@ -2,9 +2,11 @@
 
 import json
 import re
+from collections.abc import Mapping
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
@@ -211,9 +213,14 @@ class Tool(Record):
     def digest(self) -> str:
         return digest(self.name, self.description, self.input_schema)
 
-    @property
+    @cached_property
     def schema_text(self) -> str:
         return json.dumps(self.input_schema)
+
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        copied = super().model_copy(update=update, deep=deep)
+        vars(copied).pop("schema_text", None)
+        return copied
 
     @property
     def parameters(self) -> Json:

@@ -16,8 +16,8 @@ import httpx
 
 from goldcall.flows.build import run_build
 from goldcall.flows.server import prefect_server
+from goldcall.runtime.folder_settings import Settings
 from goldcall.runtime.process_scope import process_scope
-from goldcall.schemas.config import Config
 from goldcall.schemas.reports import BuildResult
 
 HERE = Path(__file__).parent
@@ -57,7 +57,7 @@ class Rig:
         (folder / "mcp.json").write_text(json.dumps({"mcpServers": servers}))
         usual = {"now": "2026-03-18T10:30:00Z", "limits": {"concurrency": IN_FLIGHT}}
         places = {"servers": folder / "mcp.json", "out": folder / "out"}
-        return Config(items=items, **places, **usual | settings)
+        return Settings(None, {"items": items} | places | usual | settings)
 
     def reset(self, latency=0, seed=0):
         asked = {"latency": latency, "seed": seed}

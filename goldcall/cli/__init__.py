@@ -1,6 +1,8 @@
 """The command line, derived from the API's signatures. Data goes to stdout, progress to stderr."""
 
 import argparse
+import atexit
+import gc
 import inspect
 import os
 import sys
@@ -12,6 +14,7 @@ import goldcall
 from goldcall.cli import building, evaluating, formats, printing, releases, serving
 from goldcall.cli.printing import BAD_INPUT, FOUND_FAILURES, INTERRUPTED
 from goldcall.options import Argument, Flag
+from goldcall.runtime.collector import rarer_collections
 from goldcall.runtime.consent import CONSENT_VARIABLE
 
 DEFAULT_CONFIG = Path("goldcall.yaml")
@@ -78,8 +81,11 @@ def _dispatch(given: dict[str, Any]) -> int:
 
 def main(argv: list[str] | None = None) -> int:
     given = vars(_parser().parse_args(argv))
+    # The last collection would walk every module, only to free what the exit frees anyway.
+    atexit.register(gc.freeze)
     try:
-        return _dispatch(given)
+        with rarer_collections():
+            return _dispatch(given)
     except goldcall.GoldcallError as error:
         printing.show(f"goldcall: {error}", sys.stderr)
         return BAD_INPUT if isinstance(error, goldcall.InputError) else FOUND_FAILURES

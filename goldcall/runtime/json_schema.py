@@ -83,14 +83,16 @@ def flattened(schema: Any) -> Json:
         return {}
     merged: Json = {}
     for keyword in ("anyOf", "oneOf", "allOf"):
-        branches = schema.get(keyword)
-        for branch in map(flattened, branches if isinstance(branches, list) else []):
-            if branch.get("type") != "null":
-                merged = _merge(branch, merged)
+        if isinstance(branches := schema.get(keyword), list):
+            for branch in map(flattened, branches):
+                if branch.get("type") != "null":
+                    merged = _merge(branch, merged)
     merged = _merge(merged, schema)
     # Draft 3 has `required: true` on the member itself.
-    forms = {"required": list, "properties": dict, "enum": list}
-    return {key: v for key, v in merged.items() if isinstance(v, forms.get(key, object))}
+    for key, form in (("required", list), ("properties", dict), ("enum", list)):
+        if key in merged and not isinstance(merged[key], form):
+            del merged[key]
+    return merged
 
 
 def _merge(base: Json, over: Json) -> Json:

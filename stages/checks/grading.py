@@ -114,19 +114,21 @@ def _only_looks(case: Case, turn: Turn, tools: Tools) -> bool:
 
 
 def _awaits_a_result(case: Case, turn: Turn, tools: Tools) -> bool:
-    is_cut_short = bool(turn.calls) and not turn.at_limit
+    if turn.at_limit or not (turn.calls and _only_looks(case, turn, tools)):
+        return False
     writes = not all(reads(call, tools) for call in case.gold)
     finders = {each.tool_id for each in case.lookups} - {each.tool_id for each in case.gold}
-    seeks_id = all(call.tool_id in finders for call in turn.calls)
-    return is_cut_short and (writes or seeks_id) and _only_looks(case, turn, tools)
+    return writes or all(call.tool_id in finders for call in turn.calls)
 
 
 def _may_answer_too(case: Case, calls: list[Call], tools: Tools, found: Grade) -> bool:
     added = [call for call in calls if call.tool_id in tools and call.tool_id not in case.tools]
+    if not added:
+        return False
     kinds = Counter(each.kind for each in found.errors)
     missed, spurious = kinds.pop(Mistake.MISSED_CALL, 0), kinds.pop(Mistake.SPURIOUS_CALL, 0)
     # All else must be right, and each added tool must stand in for a gold call.
-    if kinds or not added or spurious > len(added) or (case.gold and not missed):
+    if kinds or spurious > len(added) or (case.gold and not missed):
         return False
     return not any(check_schema(call, tools[call.tool_id]) for call in added)
 

@@ -80,7 +80,9 @@ def moves(case: Case, turn: Turn, tools: Tools) -> list[Move]:
             found.append(move := _move(case, answer, earlier, last, tools, frame))
             if not (move.alignment.weight or move.guesses):
                 return [move]
-    return sorted(found, key=lambda each: (each.alignment.distance, len(each.guesses)))
+    if found[1:]:
+        found.sort(key=lambda each: (each.alignment.distance, len(each.guesses)))
+    return found
 
 
 def _endings(case: Case, turn: Turn, tools: Tools) -> Iterator[tuple[list[Call], list[Call]]]:
@@ -101,17 +103,17 @@ def _move(
     tools: Tools,
     frame: Frame,
 ) -> Move:
-    wanted = Counter(call.tool_id for call in answer)
-    lacking = wanted - Counter(call.tool_id for call in last)
-    # Gold reads may be made a turn at a time.
-    calls = [c for c in earlier if c.tool_id in lacking or not is_lookup(c, case, tools)] + last
+    wanted, calls = [call.tool_id for call in answer], [*last]
+    if earlier:
+        # Gold reads may be made a turn at a time.
+        lacking = Counter(wanted) - Counter(call.tool_id for call in last)
+        calls[:0] = [c for c in earlier if c.tool_id in lacking or not is_lookup(c, case, tools)]
     found = align(answer, calls, tools, frame)
-    spare = [call for call in found.spurious if is_lookup(call, case, tools)]
+    if not (spare := [call for call in found.spurious if is_lookup(call, case, tools)]):
+        return Move(calls, found, [])
     if found.missed and spare == found.spurious and all(reads(c, tools) for c in found.missed):
         # Nothing else stands for the read that is missing, so these were meant for it.
         spare = [call for call in spare if call not in last]
-    if not spare:
-        return Move(calls, found, [])
     for call in spare:
         calls.remove(call)
     guesses = [c for c in spare if c.tool_id in wanted and c in last and c not in calls]

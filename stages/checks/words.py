@@ -45,6 +45,8 @@ QUOTED = re.compile(
     r"\"([^\"]+)\"|“([^”]+)”|`([^`]+)`|「([^」]+)」|『([^』]+)』|《([^》]+)》|＂([^＂]+)＂"
     rf"|(?<!{LITERAL})['‘](.+?)['’](?!{LITERAL})"
 )
+_NOT = re.compile(r"(?i)n['’]t\b")
+_CLITIC = re.compile(r"(?i)['’](s|d|m|ve|re|ll)\b|[\u200c\u200d]")
 _TOKEN = re.compile(rf"([{UNSPACED}]+)|(?:[^\W_{UNSPACED}][{MARKS}]*)+")
 
 
@@ -69,7 +71,7 @@ def plain(text: str) -> str:
 
 
 def has_han(text: str) -> bool:
-    return bool(re.search(f"[{HAN}]", text))
+    return not text.isascii() and bool(re.search(f"[{HAN}]", text))
 
 
 def numbers(text: str) -> list[Number]:
@@ -118,8 +120,8 @@ def stem(word: str) -> str:
 
 def words(text: str) -> list[str]:
     """A script with no spaces gives each pair of neighbouring characters."""
-    spelled = re.sub(r"(?i)n['’]t\b", " not", unicodedata.normalize("NFC", plain(text)))
-    bare = re.sub(r"(?i)['’](s|d|m|ve|re|ll)\b|[\u200c\u200d]", "", spelled).lower()
+    spelled = _NOT.sub(" not", unicodedata.normalize("NFC", plain(text)))
+    bare = _CLITIC.sub("", spelled).lower()
     found: list[str] = []
     for match in _TOKEN.finditer(bare):
         run = match[1]

@@ -16,6 +16,7 @@ from goldcall.runtime.concurrency import gather
 from goldcall.runtime.ledger import open_ledger
 from goldcall.runtime.process_scope import process_scope
 from goldcall.runtime.servers import session, workspace
+from goldcall.runtime.servers.copies import WorkspaceCopy
 from goldcall.runtime.servers.entries import CATALOGUE_NOW, read_servers
 from goldcall.runtime.servers.pool import Servers, open_servers
 from goldcall.schemas.config import Limits
@@ -33,8 +34,8 @@ def started(monkeypatch):
     sessions = []
 
     class Counted(session.Session):
-        def __init__(self, launch):
-            super().__init__(launch)
+        def __init__(self, *arguments):
+            super().__init__(*arguments)
             sessions.append(self)
 
     monkeypatch.setattr(session, "Session", Counted)
@@ -168,7 +169,7 @@ def test_no_change_of_state_keeps_the_stamp(tmp_path):
     subprocess.run(["git", "init", "-q", seed], check=True)
     with closing(sqlite3.connect(seed / "shop.db")) as database:
         database.executescript("PRAGMA journal_mode = WAL; CREATE TABLE sales (id)")
-    workspace.fresh_copy(seed, copy, WORLD)
+    WorkspaceCopy(copy).renew(seed, WORLD)
 
     def rewrite_and_keep_the_times(file, word):
         was = file.stat()

@@ -1,11 +1,10 @@
 """Every model call goes through here: the ledger, then its turn, the budget and retries."""
 
-import gc
 import json
 import uuid
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable, Iterator, Mapping
-from contextlib import asynccontextmanager, contextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager, suppress
 from difflib import get_close_matches
 from functools import cache, lru_cache, partial
 from pathlib import Path
@@ -14,6 +13,7 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 from tenacity import wait_exponential, wait_random_exponential
 
+from goldcall.runtime.collector import rarer_collections
 from goldcall.runtime.ledger import Ledger
 from goldcall.runtime.models.batch_files import BatchFolder
 from goldcall.runtime.models.budget import Budget
@@ -42,7 +42,6 @@ BACKOFF = wait_exponential(0.5, max=30) + wait_random_exponential(0.5, max=30)
 # Providers add instructions of their own to a prompt that has tools.
 HIDDEN_PROMPT_TOKENS = 600
 BYTES_PER_TOKEN = 4
-YOUNG_OBJECTS = 50_000
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
@@ -50,20 +49,6 @@ Shape = TypeVar("Shape", bound=BaseModel)
 @lru_cache(maxsize=256)
 def _schema_text(shape: type[BaseModel]) -> str:
     return json.dumps(shape.model_json_schema())
-
-
-@contextmanager
-def rarer_collections() -> Iterator[None]:
-    """At Python's threshold, the objects of calls in flight are scanned again and again."""
-    young, *older = gc.get_threshold()
-    if not 0 < young < YOUNG_OBJECTS:
-        yield
-        return
-    gc.set_threshold(YOUNG_OBJECTS, *older)
-    try:
-        yield
-    finally:
-        gc.set_threshold(young, *older)
 
 
 class Models:

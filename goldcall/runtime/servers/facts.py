@@ -12,7 +12,7 @@ import re
 import sqlite3
 import zipfile
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import accumulate
@@ -167,7 +167,7 @@ def _plain_sql(text: str) -> str:
     return " ".join(token if token[0] == "'" else token.lower() for token in tokens)
 
 
-def _database_facts(place: str, path: Path, hide: Hide = str) -> Iterator[str]:
+def _database_facts(place: str, path: Path, hide: Hide, unread: Collection[str]) -> Iterator[str]:
     with open_database(path) as database:
         database.text_factory = lambda raw: raw.decode(errors="replace")
         listed = "SELECT type, name, sql FROM sqlite_master WHERE name NOT LIKE 'sqlite_%'"
@@ -186,7 +186,7 @@ def _database_facts(place: str, path: Path, hide: Hide = str) -> Iterator[str]:
             keys = [column for column in columns if column[5]]
             is_counted = len(keys) == 1 and keys[0][2].upper() == "INTEGER"
             counter = keys[0][0] if is_counted and _is_id_of(names[keys[0][0]], table) else None
-            for row in database.execute(f'SELECT * FROM "{quoted}"'):
+            for row in [] if name in unread else database.execute(f'SELECT * FROM "{quoted}"'):
                 cells = {
                     names[n]: _tidy(round(cell, 6) if isinstance(cell, float) else cell, hide)
                     for n, cell in enumerate(row[: len(names)])
@@ -196,9 +196,9 @@ def _database_facts(place: str, path: Path, hide: Hide = str) -> Iterator[str]:
                 yield _fact(f"{table}{number}", to_json(cells, sort=True))
 
 
-def _repository_facts(place: str, folder: Path, hide: Hide, *, confined: bool) -> Iterator[str]:
+def repository_facts(place: str, folder: Path, hide: Hide, *, confined: bool) -> Iterator[str]:
     git = partial(ask_git, folder, confined=confined)
-    yield from _file_facts(f"{place}/HEAD", folder / "HEAD")
+    yield from file_facts(f"{place}/HEAD", folder / "HEAD")
     for line in git("ls-files", "--stage").splitlines():
         staged, _, name = line.partition("\t")
         yield _fact(f"{place}/index/{name}", staged.split()[1][:12])
@@ -276,12 +276,13 @@ def row_facts(place: str, text: str, hide: Hide = str) -> list[str]:
     return []
 
 
-def _file_facts(place: str, path: Path, hide: Hide = str) -> list[str]:
+def file_facts(place: str, path: Path, hide: Hide = str, unread: Collection[str] = ()) -> list[str]:
+    """Without the rows of the tables that are to stay `unread`."""
     if path.is_symlink() or not path.is_file():
         return [_fact(place, file_state(path))]
     with suppress(sqlite3.Error, zipfile.BadZipFile, UnicodeError):
         if is_database(path):
-            return list(_database_facts(place, path, hide))
+            return list(_database_facts(place, path, hide, unread))
         if zipfile.is_zipfile(path):
             return list(_archive_facts(place, path, hide))
         if path.stat().st_size <= MAX_PARSED_BYTES:
@@ -301,18 +302,14 @@ def workspace_facts(
     *,
     confined: bool,
     skip: Skip = None,
-    known: dict[str, list[str]] | None = None,
 ) -> Counter[str]:
-    """`known` has the facts of files that need not be read again, and gets those of the rest."""
-    facts, known = Counter[str](), {} if known is None else known
+    facts = Counter[str]()
     for relative, path in contents(workspace, skip):
         place = f"{name}/{relative}"
         if is_repository(path):
-            facts.update(_repository_facts(place, path, hide, confined=confined))
+            facts.update(repository_facts(place, path, hide, confined=confined))
         else:
-            if relative not in known:
-                known[relative] = _file_facts(place, path, hide)
-            facts.update(known[relative])
+            facts.update(file_facts(place, path, hide))
     return facts
 
 

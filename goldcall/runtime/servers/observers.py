@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from goldcall.schemas.errors import ProtocolError
@@ -24,6 +25,7 @@ _ABOUT = re.compile(r"(open|fetch|retrieve|inspect) (\w+ )*(details?|info|histor
 FOLDER_PARAMETER = re.compile(r"(?i)(repo|dir|folder|root|project)")
 
 
+@lru_cache(maxsize=20_000)
 def name_words(name: str) -> str:
     """`getUserName`, `get_user_name` and `get-user.name` all give "get user name"."""
     return " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[^\W_A-Z]+", name)).lower()

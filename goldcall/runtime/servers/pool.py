@@ -203,11 +203,13 @@ class Servers:
         if has_state and any(recorded := recorded_results(calls)):
             question["recorded"] = recorded
 
+        # A second process shows what differs between processes.
+        again = int(trial == AGAIN)
+
         async def execute() -> Played:
             if has_state:
-                return await replay(runner, past, calls, world, keep)
-            # A second process shows what differs between processes.
-            run = await runner.run(calls, world, int(trial == AGAIN), read_only=True)
+                return await replay(runner, past, calls, world, keep, again)
+            run = await runner.run(calls, world, again, read_only=True)
             return Played(results=run.results, changes=[Change()] * len(calls))
 
         async def despite_bugs() -> Played:
@@ -217,7 +219,7 @@ class Servers:
                 if not runner.server.has_workspace or runner.server.options.reset:
                     raise
             # What a new process throws too, on a fresh copy, is a bug that any agent would meet.
-            return await replay(runner, past, calls, world, keep, may_throw=True)
+            return await replay(runner, past, calls, world, keep, again, may_throw=True)
 
         async def vetted() -> Played:
             played = await self._with_retries(tools, despite_bugs)

@@ -20,12 +20,13 @@ from goldcall.schemas.servers import World
 if TYPE_CHECKING:
     from goldcall.runtime.servers.session import Session
 
+_SPARE = "spare"
 Start = Callable[[World], AbstractAsyncContextManager["Session"]]
 
 
 @dataclass(frozen=True)
 class Reader:
-    """A running server that has only read so far, or that waits for its trial's next call."""
+    """A running server that has only read so far, or that waits for a trial or its next call."""
 
     session: Session
     files: str
@@ -75,6 +76,14 @@ class ProcessLimit:
     def take(self, server: str, key: Hashable) -> Reader | None:
         return self._idle.pop((server, key), None)
 
+    def keep_spare(self, server: str, sort: Hashable, reader: Reader) -> None:
+        self.keep(server, (_SPARE, sort, id(reader)), reader)
+
+    def take_spare(self, server: str, sort: Hashable) -> Reader | None:
+        keys = (key for name, key in reversed(self._idle) if name == server)
+        spares = (key for key in keys if isinstance(key, tuple) and key[:2] == (_SPARE, sort))
+        return self.take(server, next(spares, None))
+
     def start_warm(self, server: str, world: World, start: Start) -> None:
         """Only in a place that nobody wants. A warm process for another world stays."""
         is_free = self._alive < self._limit and not self._queue.locked()
@@ -100,5 +109,7 @@ class ProcessLimit:
             await warm.aclose()
 
     async def dismiss(self, server: str) -> None:
-        readers = [self._idle.pop(key) for key in list(self._idle) if key[0] == server]
-        await asyncio.gather(self._drop_warm(server), *(each.stack.aclose() for each in readers))
+        await self._drop_warm(server)
+        # A trial's server comes back as a spare.
+        while readers := [self._idle.pop(key) for key in list(self._idle) if key[0] == server]:
+            await asyncio.gather(*(each.stack.aclose() for each in readers))

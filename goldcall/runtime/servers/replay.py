@@ -1,8 +1,8 @@
 """Go on from where a trial stands: on the server that it left running, or else on a fresh one
 that is given its earlier writes again.
 
-No process is shared, so trials cannot see each other's state. None has to stay, so a trial can be
-resumed days later.
+No two trials have one process at a time, so they cannot see each other's state. None has to stay,
+so a trial can be resumed days later.
 """
 
 from __future__ import annotations
@@ -19,11 +19,13 @@ from typing import TYPE_CHECKING
 
 from pydantic import TypeAdapter
 
+from goldcall.runtime.servers.copies import touched_between
 from goldcall.runtime.servers.facts import DIGEST, change_of, text_facts, workspace_facts
+from goldcall.runtime.servers.file_changes import FileChanges
 from goldcall.runtime.servers.fresh_ids import new_ids, swapped, with_ids, without_ids, words
 from goldcall.runtime.servers.observers import observers
 from goldcall.runtime.servers.runner import Runner
-from goldcall.runtime.servers.workspace import DATABASE_SIDE_FILES
+from goldcall.runtime.servers.workspace import Marks
 from goldcall.runtime.volatile import masked
 from goldcall.schemas.errors import InfrastructureFailure, ProtocolError
 from goldcall.schemas.items import Call
@@ -50,18 +52,15 @@ class Played(Record):
     """The ids that differ from run to run, as the results show them."""
 
 
-async def facts_of(
-    runner: Runner,
-    session: Session,
-    skip: Collection[str] = (),
-    known: dict[str, list[str]] | None = None,
-) -> Counter[str]:
+async def facts_of(runner: Runner, session: Session) -> Counter[str]:
+    walk = partial(workspace_facts, runner.server.name, hide=session.outward, skip=runner.is_own)
+    files = await runner.examine(session, walk) if runner.server.has_workspace else Counter()
+    return files + await _served_facts(runner, session)
+
+
+async def _served_facts(runner: Runner, session: Session) -> Counter[str]:
+    """Those that the server itself shows."""
     server, facts = runner.server, Counter[str]()
-    if server.has_workspace:
-        walk = partial(workspace_facts, skip=lambda name: name in skip or runner.is_own(name))
-        facts = await runner.examine(
-            session, partial(walk, server.name, hide=session.outward, known=known)
-        )
     # All or none, since a part would pass for the whole of a change.
     uris = await session.list_resources(MAX_RESOURCES + 1)
     for uri, contents in (
@@ -103,6 +102,7 @@ async def replay(
     calls: list[Call],
     world: World,
     key: str = "",
+    trial: int = 0,
     *,
     may_throw: bool = False,
 ) -> Played:
@@ -114,21 +114,23 @@ async def replay(
     if runner.server.has_workspace and runner.server.options.reset:
         key = ""  # Another trial's reset could reach its state between two turns.
 
-    async def play(name: str, recorded: list[str]) -> _Run:
+    async def play(name: str, trial: int, recorded: list[str]) -> _Run:
         start, todo = partial(_Process, runner, world), list(zip(calls, recorded, strict=True))
         if not key:
-            async with runner.fresh_state(world) as session:
+            async with runner.fresh_state(world, trial) as session:
                 return await start(session).run(past, todo, may_throw=may_throw)
-        async with runner.kept_state(world, name, start, lambda p: p.follows(past)) as process:
+        kept = runner.kept_state(world, trial, name, start, lambda p: p.follows(past))
+        async with kept as process:
             return await process.run(past, todo, may_throw=may_throw)
 
     steady = runner.steady_words
     while True:
-        run = await play(key, recorded_results(calls))
+        run = await play(key, trial, recorded_results(calls))
         own, known = run.process, _reversed(run.process.ids)
         results = [r.model_copy(update={"text": swapped(r.text, known)}) for r in run.results]
         if doubtful := own.made - steady - own.fresh:
-            steady |= doubtful & (await play(key + TWIN, [r.text for r in results])).process.made
+            twin = await play(key + TWIN, 1 - trial, [r.text for r in results])
+            steady |= doubtful & twin.process.made
         # What differs from a record and not between two runs has drifted, and must not be mapped.
         if steady.isdisjoint(known):
             break
@@ -147,7 +149,8 @@ async def release(runner: Runner, key: str) -> None:
 
 async def starting_facts(runner: Runner, world: World) -> Counter[str]:
     async with runner.fresh_state(world) as session:
-        return await _Process(runner, world, session).start()
+        await (process := _Process(runner, world, session)).grow()
+        return process.as_grown(await facts_of(runner, session))
 
 
 class _Process:
@@ -168,16 +171,18 @@ class _Process:
         self._writes: list[Call] = []
         self._traces: set[str] = set()
         """Files that reads made, such as a cache, until a write touches them."""
-        self._marks: dict[str, object] = {}
-        self._known: dict[str, list[str]] = {}
-        self._seed: Counter[str] | None = None
+        self._marks: Marks | None = {}
+        kept = session.launch.folder / "start"
+        self._files = FileChanges(runner.server.name, session.copy, kept, session.outward)
+        self._served: Counter[str] | None = None
+        """What the server showed at the start."""
         self._change: Change | None = Change()
 
     def follows(self, past: Past) -> bool:
         writes = [call.bare() for call, _ in past if call.tool not in self._reads]
         return writes[: len(self._writes)] == self._writes
 
-    async def start(self) -> Counter[str]:
+    async def grow(self) -> None:
         name = self._runner.server.name
         grown = _PAST.validate_json(self._world.growth(name).calls or "[]")
         harmless = {tool.name for tool in self._runner.tools if tool.repeatable}
@@ -190,31 +195,44 @@ class _Process:
             live = await self._runner.call(self._session, with_ids(call, self._grown_ids))
             found = new_ids(shown, live.text)
             self._grown_ids |= {old: found[old] for old in found.keys() - self._grown_ids.keys()}
-        await self._touched()
-        return await self._facts()
 
-    async def _facts(self) -> Counter[str]:
-        facts = await facts_of(self._runner, self._session, self._traces, self._known)
+    async def _start(self) -> Counter[str]:
+        await self.grow()
+        await self._touched()
+        if self._runner.server.has_workspace:
+            await self._runner.examine(
+                self._session, lambda *_, **__: self._files.start(self._marks)
+            )
+        return await _served_facts(self._runner, self._session)
+
+    async def _change_since(self, served: Counter[str]) -> Change:
+        runner, before, after = self._runner, Counter[str](), Counter[str]()
+
+        def read(_: Path, *, confined: bool) -> tuple[Counter[str], Counter[str]]:
+            return self._files.facts(self._marks, runner.is_own, self._traces, confined=confined)
+
+        if runner.server.has_workspace:
+            before, after = await runner.examine(self._session, read)
+        after += await _served_facts(runner, self._session)
+        return change_of(self.as_grown(before + served), self.as_grown(after))
+
+    def as_grown(self, facts: Counter[str]) -> Counter[str]:
+        """With the ids that the world had when it was grown."""
         if not (known := _reversed(self._grown_ids)):
             return facts
         return Counter(swapped(fact, known) for fact in facts.elements())
 
     async def _touched(self) -> set[str]:
         before, self._marks = self._marks, await self._runner.marks(self._session, self._world)
-        touched = {name for name, _ in before.items() ^ self._marks.items()}
-        if not (before and self._marks):
-            self._known.clear()
-        for name in touched:
-            # A database changes with its side files.
-            for each in (name, *(name.removesuffix(side) for side in DATABASE_SIDE_FILES)):
-                self._known.pop(each, None)
-        return touched & self._marks.keys()
+        if before is None or self._marks is None:
+            return set()
+        return touched_between(before, self._marks) & self._marks.keys()
 
     async def _make(self, call: Call, shown: str = "", *, may_throw: bool = False) -> Result:
         if call.tool not in self._reads:
             self._writes.append(call.bare())
             self._change = None
-        call, before = with_ids(call, self.ids), self._marks
+        call, before = with_ids(call, self.ids), self._marks or {}
         self.sent.update(words(to_json(call.arguments)))
         try:
             result = await self._runner.call(self._session, with_ids(call, self._grown_ids))
@@ -236,8 +254,8 @@ class _Process:
                 self.ids[old] = new
 
     async def run(self, past: Past, calls: Past, *, may_throw: bool) -> _Run:
-        if self._seed is None:
-            self._seed = await self.start()
+        if self._served is None:
+            self._served = await self._start()
         chosen = {word for call, _ in (*past, *calls) for word in words(to_json(call.arguments))}
         ends = [n for n, (call, _) in enumerate(past, 1) if call.tool not in self._reads]
         for call, shown in past[[0, *ends][len(self._writes)] :]:
@@ -247,7 +265,7 @@ class _Process:
             made = await self._make(call, may_throw=may_throw)
             run.results.append(result := self._runner.with_clock(made, self._world))
             if self._change is None:
-                self._change = change_of(self._seed, await self._facts())
+                self._change = await self._change_since(self._served)
                 texts = [DIGEST.sub("", fact) for fact in self._change.added]
                 texts += [] if call.tool in self._reads else [result.text]
                 old = {*words("\n".join(self._change.removed)), *chosen, *self.ids.values()}

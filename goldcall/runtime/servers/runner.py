@@ -8,7 +8,8 @@ import re
 import shutil
 import tempfile
 import time
-from collections import Counter
+import uuid
+from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, nullcontext, suppress
 from functools import partial
@@ -23,11 +24,13 @@ from goldcall.runtime.secrets import Secrets
 from goldcall.runtime.servers import snapshots, workspace
 from goldcall.runtime.servers.barred import barred_before, keep_barred
 from goldcall.runtime.servers.clock import can_freeze, clock_env
+from goldcall.runtime.servers.copies import WorkspaceCopy
 from goldcall.runtime.servers.credentials import is_private
 from goldcall.runtime.servers.install import install, run_step
 from goldcall.runtime.servers.launch import Launch
 from goldcall.runtime.servers.observers import observe, observers
 from goldcall.runtime.servers.process_limit import ProcessLimit, Reader
+from goldcall.runtime.servers.reuse import MOST_USES, Reuse, reuse_of
 from goldcall.runtime.servers.sandbox import is_sandboxed, is_sealed
 from goldcall.runtime.servers.start_up import start_up_env
 from goldcall.runtime.servers.variables import expand
@@ -46,6 +49,8 @@ CALLS_WATCHED = 8
 """Of each read on a server with no workspace. Watching one costs several more reads."""
 
 ERROR_CHARACTERS = 1000
+MANY_FILES, USED_COPIES = 300, 4
+"""From so many files on, a used copy is cheaper than a new one, and so many are kept."""
 
 T = TypeVar("T")
 
@@ -56,6 +61,15 @@ class SetupFailed(InfrastructureFailure):
 
 def _marked_error(result: Result, call: Call) -> str | None:
     return (result.text or "an error with no text") if result.is_error else None
+
+
+async def _to_end(work: Callable[..., None], *arguments: object) -> None:
+    """A thread cannot be cancelled, and would go on filling a folder that was removed."""
+    working = asyncio.create_task(asyncio.to_thread(work, *arguments))
+    try:
+        await asyncio.shield(working)
+    finally:
+        await asyncio.gather(working, return_exceptions=True)
 
 
 class Runner:
@@ -80,6 +94,9 @@ class Runner:
         self._reading: WeakValueDictionary[tuple[World, int], asyncio.Lock] = WeakValueDictionary()
         # A server with a reset has state elsewhere too, which a warm process would read too early.
         self._may_start_warm = warm and server.has_workspace and not server.options.reset
+        self._reuse = reuse_of(server) if self._may_start_warm else None
+        self._turns: dict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._used: list[WorkspaceCopy] = []
         self._was_written_to = False
         # Without a workspace all sessions share one state, so they take turns.
         self._shared_state = nullcontext() if server.has_workspace else asyncio.Lock()
@@ -166,30 +183,70 @@ class Runner:
         )
         async with AsyncExitStack() as stack:
             stack.callback(shutil.rmtree, folder, ignore_errors=True)
+            copy = WorkspaceCopy(launch.workspace)
             if self.server.has_workspace:
-                seed = await self._seed_in(world)
-                copy = asyncio.to_thread(workspace.fresh_copy, seed, launch.workspace, world)
-                copying = asyncio.create_task(copy)
-                # A thread cannot be cancelled, and would go on filling a folder that was removed.
-                stack.push_async_callback(lambda: asyncio.gather(copying, return_exceptions=True))
-                await asyncio.shield(copying)
-            session = Session(launch)
+                await self._fill(copy, world)
+                stack.callback(self._keep_used, copy)
+            session = Session(launch, copy)
             stack.push_async_callback(session.close)
             await session.started()
             if set_up:
                 await self.set_up(session)
             yield session
 
+    async def _fill(self, copy: WorkspaceCopy, world: World) -> None:
+        seed = await self._seed_in(world)
+        if used := next((each for each in self._used if each.seed == seed), None):
+            self._used.remove(used)
+            with suppress(OSError):  # A server can leave anything in its workspace.
+                copy.take_over(used)
+                return await _to_end(copy.renew, seed, world)
+            with suppress(OSError):
+                copy.path.rename(copy.path.with_name("spoilt"))
+            copy.fresh = {}
+        await _to_end(copy.renew, seed, world)
+
+    def _keep_used(self, copy: WorkspaceCopy) -> None:
+        if len(copy.fresh) < MANY_FILES or copy.path.is_symlink():
+            return
+        with suppress(OSError):
+            kept = WorkspaceCopy(self._scope.scratch / "seeds" / uuid.uuid4().hex)
+            kept.take_over(copy)
+            self._used.append(kept)
+        if len(self._used) > USED_COPIES:
+            shutil.rmtree(self._used.pop(0).path, ignore_errors=True)
+
     @asynccontextmanager
-    async def fresh_state(self, world: World) -> AsyncIterator[Session]:
+    async def _lent(self, world: World, trial: int, reuse: Reuse) -> AsyncIterator[Session]:
+        """Each trial has processes of its own, so that what differs between processes shows."""
+        name, sort = self.server.name, (world.now, world.timezone, trial)
+        async with AsyncExitStack() as stack:
+            if spare := self._processes.take_spare(name, sort):
+                stack.push_async_exit(spare.stack)
+                session = spare.session
+                await _to_end(session.copy.renew, await self._seed_in(world), world)
+                if reuse.forget:
+                    await session.call(reuse.forget, {})
+            else:
+                session = await stack.enter_async_context(self.session(world))
+            yield session
+            session.uses += 1
+            if not session.doubts and session.uses < MOST_USES:
+                self._processes.keep_spare(name, sort, Reader(session, "", None, stack.pop_all()))
+
+    @asynccontextmanager
+    async def fresh_state(self, world: World, trial: int = 0) -> AsyncIterator[Session]:
         """A session that may write, and that shares its state with no other."""
-        async with self._shared_state:
+        # To wait for a process that is soon free is quicker than to start another.
+        async with self._turns[trial] if self._reuse else self._shared_state:
             async with AsyncExitStack() as stack:
-                yield await self._fresh(world, stack)
+                yield await self._fresh(world, trial, stack)
             # This may have been the first write, or the process limit was reached before.
             self._start_warm(world)
 
-    async def _fresh(self, world: World, stack: AsyncExitStack) -> Session:
+    async def _fresh(self, world: World, trial: int, stack: AsyncExitStack) -> Session:
+        if self._reuse:
+            return await stack.enter_async_context(self._lent(world, trial, self._reuse))
         await self.reset(force=self._was_set_up)
         self._needs_reset = True
         await self._drop_readers_of_shared_state()
@@ -200,7 +257,12 @@ class Runner:
 
     @asynccontextmanager
     async def kept_state(
-        self, world: World, key: str, start: Callable[[Session], T], fits: Callable[[T], bool]
+        self,
+        world: World,
+        trial: int,
+        key: str,
+        start: Callable[[Session], T],
+        fits: Callable[[T], bool],
     ) -> AsyncIterator[T]:
         """What `start` made of the session that was left under this key, or else of a fresh one.
 
@@ -214,7 +276,7 @@ class Runner:
             else:
                 await stack.aclose()
                 stack.push_async_callback((own := AsyncExitStack()).aclose)
-                progress = start(session := await self._fresh(world, own))
+                progress = start(session := await self._fresh(world, trial, own))
             yield progress
             stack.pop_all()
             self._processes.keep(self.server.name, key, Reader(session, "", None, own, progress))
@@ -226,16 +288,19 @@ class Runner:
     def _start_warm(self, world: World) -> None:
         # A write that cannot be undone leaves state outside the workspace.
         is_isolated = all(tool.repeatable for tool in self.tools if tool.runnable)
-        if self._may_start_warm and self._was_written_to and is_isolated:
+        if self._may_start_warm and self._was_written_to and is_isolated and not self._reuse:
             self._processes.start_warm(self.server.name, world, self._started)
 
     async def run(self, calls: list[Call], world: World, trial: int, *, read_only: bool) -> Run:
-        if read_only:
+        if read_only and self._reuse:
+            async with self.fresh_state(world, trial) as session:
+                run = Run(results=[await self.call(session, call) for call in calls], state="")
+        elif read_only:
             async with self._shared_state:
                 await self.reset()
                 run = await self._read(calls, world, trial)
         else:
-            async with self.fresh_state(world) as session:
+            async with self.fresh_state(world, trial) as session:
                 run = await self.watch(session, calls)
         return Run(results=[self.with_clock(each, world) for each in run.results], state=run.state)
 
@@ -267,10 +332,10 @@ class Runner:
         state = partial(workspace.state_of, skip=self.is_own)
         return await self.examine(session, state) if self.server.has_workspace else ""
 
-    async def marks(self, session: Session, world: World) -> dict[str, object]:
+    async def marks(self, session: Session, world: World) -> workspace.Marks | None:
         if not self.server.has_workspace:
             return {}
-        return await asyncio.to_thread(workspace.marks_of, session.launch.workspace, world) or {}
+        return await asyncio.to_thread(workspace.marks_of, session.launch.workspace, world)
 
     def is_own(self, name: str) -> bool:
         """A log's name may hold the day, or the process."""
@@ -278,11 +343,11 @@ class Runner:
 
     async def learn_own_files(self, session: Session, reads: list[Call], world: World) -> None:
         """Those that one read after another changes. A store that the first call makes is none."""
-        marks = [await self.marks(session, world)]
+        marks = [await self.marks(session, world) or {}]
         for call in (*reads, reads[0]):
             with suppress(ProtocolError):
                 await self.call(session, call)
-            marks.append(await self.marks(session, world))
+            marks.append(await self.marks(session, world) or {})
             if marks[-1] == marks[-2]:
                 return
         for name in marks[-1]:
@@ -330,6 +395,8 @@ class Runner:
 
     async def call(self, session: Session, call: Call) -> Result:
         self._refuse_if_barred(call)
+        if self._reuse and self._reuse.is_ended_by(call):
+            session.doubts += 1
         self._was_written_to = self._was_written_to or any(
             tool.name == call.tool and not tool.read_only for tool in self.tools
         )

@@ -17,6 +17,7 @@ from mcp.types import INTERNAL_ERROR, INVALID_PARAMS
 from goldcall.runtime.disk import require_room
 from goldcall.runtime.prompts import shorten
 from goldcall.runtime.servers.content import result_text
+from goldcall.runtime.servers.copies import WorkspaceCopy
 from goldcall.runtime.servers.credentials import names_credential_file
 from goldcall.runtime.servers.launch import Launch
 from goldcall.runtime.servers.listed_tools import as_listed, tolerate_untidy_tools
@@ -64,9 +65,14 @@ def _refuses(error: MCPError, arguments: Json) -> bool:
 
 
 class Session:
-    def __init__(self, launch: Launch) -> None:
+    def __init__(self, launch: Launch, copy: WorkspaceCopy | None = None) -> None:
         self.launch = launch
         self.printed_junk = False
+        self.copy = copy or WorkspaceCopy(launch.workspace)
+        self.uses = 0
+        """How many executions it has served."""
+        self.doubts = 0
+        """The requests that it has not answered, or that may have left something in its memory."""
         self.transport: Transport = launch.server.transport
         """Once it has started, the one that is really used."""
         self._watch = Watch()
@@ -203,6 +209,7 @@ class Session:
         """Lets through only an MCPError that the server itself answered with."""
         seconds = self.launch.limits.call_seconds
         self._watch.http_status = 0
+        self.doubts += 1
         answer = asyncio.ensure_future(request)
         try:
             await self._watch.wait(seconds, answer)
@@ -213,6 +220,7 @@ class Session:
         require_room(self.launch.folder)
         error = None if answer.cancelled() else answer.exception()
         if not answer.cancelled() and error is None:
+            self.doubts -= 1
             return answer.result()
         if not self._watch.fault.done():
             if error is None or isinstance(error, TimeoutError | RequestTimeoutError):

@@ -7,7 +7,7 @@ import sqlite3
 import stat
 import subprocess
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -35,6 +35,7 @@ GIT_STATE = (
 DATABASE_SIDE_FILES = ("-wal", "-shm", "-journal")
 Skip = Callable[[str], bool] | None
 """Says, of a relative path, that it is no part of the state."""
+Marks = dict[str, tuple[int, object]]
 
 
 def make_seed(server: Server, target: Path) -> None:
@@ -98,18 +99,13 @@ def _copied_at(world: World) -> float:
     return world.now.timestamp() - FILE_AGE_SECONDS
 
 
-def fresh_copy(seed: Path, target: Path, world: World) -> None:
-    shutil.copytree(seed, target, symlinks=True)
-    for path in filter(is_database, [*target.rglob("*")] if world.thinned else ()):
-        _thin(path)
-    date_as_copied(target, world)
-
-
-def date_as_copied(workspace: Path, world: World) -> None:
-    moment = _copied_at(world)
-    for path in (*workspace.rglob("*"), workspace):
+def date_as_copied(workspace: Path, world: World, names: Iterable[str] | None = None) -> None:
+    # The time of access is real, as it would be after any read.
+    times = time.time(), _copied_at(world)
+    paths = workspace.rglob("*") if names is None else (workspace / name for name in names)
+    for path in (*paths, workspace):
         with suppress(FileNotFoundError):  # A running server's lock file comes and goes.
-            os.utime(path, (moment, moment), follow_symlinks=False)
+            os.utime(path, times, follow_symlinks=False)
 
 
 def is_database(path: Path) -> bool:
@@ -127,6 +123,11 @@ def open_database(path: Path) -> closing[sqlite3.Connection]:
     return closing(database)
 
 
+def thin(workspace: Path) -> None:
+    for path in filter(is_database, [*workspace.rglob("*")]):
+        _thin(path)
+
+
 def _thin(path: Path) -> None:
     with closing(sqlite3.connect(path, isolation_level=None)) as database:
         tables = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
@@ -136,14 +137,18 @@ def _thin(path: Path) -> None:
                 database.execute(f'DELETE FROM "{quoted}" WHERE rowid % 3 = 0')
 
 
+def refuse_odd_side_files(folder: Path, names: Iterable[str]) -> None:
+    """SQLite would wait on a pipe for ever."""
+    for side in (folder / name for name in names if name.endswith(DATABASE_SIDE_FILES)):
+        if side.is_symlink() or (side.exists() and not (side.is_file() or side.is_dir())):
+            raise OSError(0, "a database's side file is no plain file")
+
+
 def contents(workspace: Path, skip: Skip = None) -> Iterator[tuple[str, Path]]:
     """Each folder, file and link, by its relative path. A `.git` folder is not entered."""
     size = count = 0
     for folder, folders, files in os.walk(workspace):
-        for side in (Path(folder, name) for name in files if name.endswith(DATABASE_SIDE_FILES)):
-            # SQLite would wait on a pipe for ever.
-            if side.is_symlink() or not side.is_file():
-                raise OSError(0, "a database's side file is no plain file")
+        refuse_odd_side_files(Path(folder), files)
         kept = [name for name in (*folders, *files) if not name.endswith(DATABASE_SIDE_FILES)]
         folders[:] = [name for name in folders if name != ".git"]
         for path in (Path(folder, name) for name in kept):
@@ -190,14 +195,15 @@ def stamp_of(workspace: Path, world: World) -> str | None:
     return None if marks is None else digest(marks)
 
 
-def marks_of(workspace: Path, world: World) -> dict[str, object] | None:
+def marks_of(workspace: Path, world: World) -> Marks | None:
     """For each relative path, something that changes whenever the file does.
 
-    None where that cannot be told quickly. A file that was written since `fresh_copy` is read,
+    None where that cannot be told quickly. A file that was written since the copy is read,
     since a second write within one tick of the clock, or through a mapping, leaves its times alone.
     """
-    marks: dict[str, object] = {}
+    marks: Marks = {}
     folders, copied_at, read = [str(workspace)], _copied_at(world), 0
+    start, size = len(folders[0]) + 1, 0
     try:
         while folders:
             with os.scandir(folders.pop()) as entries:
@@ -213,8 +219,10 @@ def marks_of(workspace: Path, world: World) -> dict[str, object] | None:
                         mark = found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
                     elif (read := read + found.st_size) <= MAX_STAMPED_BYTES:
                         mark = sha256_of(Path(entry.path))
-                    marks[entry.path.removeprefix(f"{workspace}/")] = found.st_mode, mark
-                    if read > MAX_STAMPED_BYTES or len(marks) > 2 * MAX_SEED_FILES:
+                    marks[entry.path[start:]] = found.st_mode, mark
+                    size += found.st_size
+                    is_large = size > 2 * MAX_SEED_BYTES or len(marks) > 2 * MAX_SEED_FILES
+                    if read > MAX_STAMPED_BYTES or is_large:
                         return None
     except OSError:
         return None

@@ -40,6 +40,9 @@ class Alignment(NamedTuple):
 
 
 def _differences(gold: Gold, call: Call, tool: Tool | None, frame: Frame) -> list[Difference]:
+    # As text too, because Python holds True equal to 1.
+    if gold.arguments == call.arguments and repr(gold.arguments) == repr(call.arguments):
+        return []
     schema = once(lambda: schema_of(tool)) if tool else dict
     zones = [v for v in gold.arguments.values() if isinstance(v, str) and v in zone_cities()]
     if len(zones) == 1:
@@ -54,6 +57,8 @@ def _differences(gold: Gold, call: Call, tool: Tool | None, frame: Frame) -> lis
 
 
 def align(gold: Sequence[Gold], calls: list[Call], tools: Tools, frame: Frame) -> Alignment:
+    if not (gold and calls) and len(gold) + len(calls) < 2:
+        return Alignment(gold, [*gold], [*calls], [])
     if len(calls) > 1:
         # The order of parallel calls must not even change which of two equal faults is named.
         calls = sorted(calls, key=lambda call: to_json([call.tool_id, call.arguments], sort=True))

@@ -41,6 +41,8 @@ def severity(differences: list[Difference]) -> tuple[int, int]:
 
 
 def best_pairs(table: list[list[list[Difference]]]) -> list[tuple[int, int]]:
+    if len(table) == len(table[0]) == 1:
+        return [(0, 0)]
     # One wrong pair outweighs any number of open ones, so a pass is found wherever there is one.
     base = len(table) + 1
     costs = [

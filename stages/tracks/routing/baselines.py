@@ -15,6 +15,7 @@ def _calling(tool: Tool) -> Turn:
 
 
 def baseline_turns(case: Case, offered: Tools) -> dict[str, Turn]:
+    """Baselines that agree share one `Turn`."""
     if not offered:
         return {"never call": IN_WORDS}
     tools = [offered[id_] for id_ in sorted(offered)]
@@ -24,9 +25,13 @@ def baseline_turns(case: Case, offered: Tools) -> dict[str, Turn]:
         subject = subject_of(tool)
         return len(asked & subject) / (len(asked | subject) or 1)
 
-    nearest = max(tools, key=overlap)
+    overlaps = [overlap(tool) for tool in tools]
+    nearest = tools[overlaps.index(max(overlaps))]
+    drawn = tools[int(fraction("baseline", case.item.id) * len(tools))] if tools[1:] else nearest
+    always = _calling(drawn)
+    nearest_turn = always if nearest is drawn else _calling(nearest)
     return {
         "never call": IN_WORDS,
-        "always call": _calling(tools[int(fraction("baseline", case.item.id) * len(tools))]),
-        "nearest tool": _calling(nearest) if overlap(nearest) else IN_WORDS,
+        "always call": always,
+        "nearest tool": nearest_turn if any(overlaps) else IN_WORDS,
     }

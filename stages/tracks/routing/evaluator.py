@@ -274,10 +274,11 @@ class RoutingEvaluator(Evaluator):
         return "with_lookups" if self._grader.can_run(case) else "one_shot"
 
     def _add_baselines(self, case: Case, mount: str, offered: Tools) -> None:
+        rules, graded = RULES[self.plan.rules], dict[int, Answer]()
         for name, turn in baseline_turns(case, offered).items():
-            graded = RULES[self.plan.rules](case, turn)
-            answer = Answer(turn, graded, facts={"offered": len(offered)})
-            self._results.add(name, mount, case, answer, baseline=True)
+            if id(turn) not in graded:
+                graded[id(turn)] = Answer(turn, rules(case, turn), facts={"offered": len(offered)})
+            self._results.add(name, mount, case, graded[id(turn)], baseline=True)
 
     def take(self, files: Sequence[Path]) -> None:
         distinct = len({file.stem for file in files}) == len(files)

@@ -64,6 +64,8 @@ class Results:
     def __init__(self, terms: Json) -> None:
         """`terms` are the columns that all rows share: the judges, the rules and the limit."""
         self._terms = terms
+        self._case: Case | None = None
+        self._of_case: Json = {}
         self._rows: list[Json] = []
         self._batches: list[pa.RecordBatch] = []
 
@@ -71,16 +73,12 @@ class Results:
         item, grade, turn = case.item, answer.grade, answer.turn
         calls = turn.all_calls if turn else []
         lures = turn and case.kind == Kind.OTHER_TOOL and item.tool
-        server, tool = _charged(case)
-        row = {
+        if case is not self._case:
+            self._case, self._of_case = case, _columns_of(case) | self._terms
+        row = self._of_case | {
             "model": model,
             "mount": mount,
             "baseline": baseline,
-            **{name: storable(getattr(item, name)) for name in LABELS},
-            "kind": storable(case.kind),
-            "server": storable(server),
-            "tool": storable(f"{server}/{tool}".lstrip("/") if tool else ""),
-            "wants_call": case.wants_call,
             "outcome": grade.outcome,
             "settled_by": grade.settled_by,
             "second_outcome": answer.second and answer.second.outcome,
@@ -90,13 +88,10 @@ class Results:
             "right_arguments": grade.right_arguments,
             "errors": [(kind, "" if baseline else _stored(why)) for kind, why in grade.errors],
             "called_lure": any(is_lure(call, case) for call in calls) if lures else None,
-            "mode": "",
-            "offered": len(case.tools),
-            "kept_out": 0,
-            **self._terms,
             **answer.facts,
         }
         if not baseline:
+            server, _ = _charged(case)
             words = [*(fault.detail for fault in turn.faults), turn.all_text] if turn else []
             said = [_text(calls, server), *words]
             row |= {
@@ -115,12 +110,27 @@ class Results:
             self._pack()
 
     def _pack(self) -> None:
-        self._batches.append(pa.RecordBatch.from_pylist(self._rows, schema=result_tables.RESULTS))
+        rows = pa.array(self._rows, pa.struct(result_tables.RESULTS))
+        self._batches.append(pa.RecordBatch.from_struct_array(rows))
         self._rows = []
 
     def table(self) -> pa.Table:
         self._pack()
         return pa.Table.from_batches(self._batches)
+
+
+def _columns_of(case: Case) -> Json:
+    server, tool = _charged(case)
+    return {
+        **{name: storable(getattr(case.item, name)) for name in LABELS},
+        "kind": storable(case.kind),
+        "server": storable(server),
+        "tool": storable(f"{server}/{tool}".lstrip("/") if tool else ""),
+        "wants_call": case.wants_call,
+        "mode": "",
+        "offered": len(case.tools),
+        "kept_out": 0,
+    }
 
 
 def _charged(case: Case) -> tuple[str, str]:
