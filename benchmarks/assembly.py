@@ -27,7 +27,7 @@ from goldcall.schemas.items import Call, Item, Reject
 from goldcall.schemas.probes import Probe
 from goldcall.schemas.records import Json, digest, to_json
 from goldcall.schemas.reports import BuildState, TrackState
-from goldcall.stages.assemble.release import draft_release, seal
+from goldcall.stages.assemble.release import draft_release, gated, seal
 from goldcall.stages.assemble.rows import write_last_build
 from goldcall.stages.checks.arguments import leaves, replaced
 from goldcall.stages.rebuild.earlier import read_state
@@ -139,7 +139,7 @@ def measure(count: int, out: Path) -> Json:
     with step("write_last_build"):
         write_last_build(state, out)
     with step("draft_release"):
-        draft = draft_release(state, read_servers(None), config)
+        draft = gated(draft_release(state, read_servers(None), config), state)
     with step("seal"):
         folder = seal(draft, None, None)
     counts["not embedded"] = open_release(folder).manifest["counts"]["not_embedded"]

@@ -3,7 +3,6 @@
 Each is compared with an unbroken build, then run again with no faults and compared once more.
 """
 
-import asyncio
 import os
 import sys
 import tempfile
@@ -11,15 +10,13 @@ from collections import Counter
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-os.environ |= {"PREFECT_API_URL": "", "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL"}
+os.environ["PREFECT_API_URL"] = ""
 
 from doubles.counter import QUESTIONS, Assistant, counter_settings
 from doubles.endpoint import Endpoint
 from doubles.faults import LIMITS, Weather, labels, wrongs
 
 import goldcall
-from goldcall.flows.server import prefect_server
-from goldcall.runtime.process_scope import process_scope
 
 GOODS = 3
 
@@ -51,11 +48,6 @@ def measure(folder: Path, seeds: int) -> int:
     return int(wrong > 0 or whole < seeds)
 
 
-async def main(seeds: int) -> int:
-    with tempfile.TemporaryDirectory() as folder, process_scope() as scope:
-        async with prefect_server(scope):
-            return await asyncio.to_thread(measure, Path(folder), seeds)
-
-
 if __name__ == "__main__":
-    sys.exit(asyncio.run(main(int(sys.argv[1]) if sys.argv[1:] else 10)))
+    with tempfile.TemporaryDirectory() as scratch:
+        sys.exit(measure(Path(scratch), int(sys.argv[1]) if sys.argv[1:] else 10))

@@ -1,4 +1,5 @@
-"""A build of ten times the items, on ten times the servers: `build_scale.py [FEWER_ITEMS]`.
+"""Ten times the items on ten times the servers, and ten times the tasks:
+`build_scale.py [FEWER_ITEMS]`.
 
 What costs the same for each item hides what grows with the build, so it is kept small: few tools,
 few calls, and a model that answers in this process, in place of LiteLLM and the endpoint.
@@ -6,19 +7,26 @@ few calls, and a model that answers in this process, in place of LiteLLM and the
 
 import asyncio
 import json
+import os
 import resource
 import sys
+import tempfile
+import time
+from itertools import pairwise
 from pathlib import Path
 from unittest.mock import patch
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
+from doubles import tracker
+from doubles.endpoint import Endpoint
 from scripted.builds import open_rig
 from scripted.model import Storekeeper
 
+import goldcall
 from goldcall.runtime.models.hosted import HostedModels
 from goldcall.runtime.models.messages import RawCall, Reply
 
-ITEMS = 1000
+ITEMS, TASKS = 1000, 12
 MOST_TIMES, MOST_GIB = 11, 2
 TOPICS = ("price", "discount", "shelf")
 SETTINGS = {"model": "openai/medium", "probes": 1, "difficulty": {"easy": 1}}
@@ -66,12 +74,35 @@ async def measure(rig, items):
     return timed.cpu_seconds, wall
 
 
+def task_seconds(tasks):
+    """To build them, to verify them, and to evaluate a model on them."""
+    endpoint = Endpoint()
+    endpoint.answer, times = tracker.Tracker(), [time.monotonic()]
+    os.environ["OPENAI_BASE_URL"] = endpoint.url
+    with tempfile.TemporaryDirectory() as folder:
+        given = {"servers": tracker.servers(Path(folder)), "out": Path(folder, "out")}
+        tracks = {"steps": tasks, "per_family": tasks // 2, "sizes": ["small", "medium"]}
+        built = goldcall.build(**given, model="openai/careful", items=0, tracks=tracks)
+        assert len(built.tasks) == tasks
+        times.append(time.monotonic())
+        assert {v.verdict for v in goldcall.verify(built.release, given["servers"])} == {"pass"}
+        times.append(time.monotonic())
+        goldcall.evaluate(built.release, "openai/careful", **given | {"out": Path(folder, "eval")})
+    return [end - start for start, end in pairwise([*times, time.monotonic()])]
+
+
 async def main(items):
     async with open_rig() as rig:
         small, large = await measure(rig, items), await measure(rig, 10 * items)
-    cpu, wall = (more / less for less, more in zip(small, large, strict=True))
-    print(f"{cpu:.1f} times the CPU and {wall:.1f} times the time, for a limit of {MOST_TIMES}")
-    print(f"{peak_gib() / MOST_GIB:.2f} of the limit of {MOST_GIB} GiB")
+        cpu, wall = (more / less for less, more in zip(small, large, strict=True))
+        print(f"{cpu:.1f} times the CPU and {wall:.1f} times the time, for a limit of {MOST_TIMES}")
+        print(f"{peak_gib() / MOST_GIB:.2f} of the limit of {MOST_GIB} GiB")
+        # The first run pays for imports.
+        _, small, large = map(task_seconds, (4, TASKS, 10 * TASKS))
+    for what, less, more in zip(("build", "verify", "eval"), small, large, strict=True):
+        print(
+            f"{what} of {TASKS} tasks: {less:.1f} s; of ten times as many: {more / less:.1f} times"
+        )
 
 
 if __name__ == "__main__":

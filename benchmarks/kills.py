@@ -2,11 +2,10 @@
 
 Each build must end with an unbroken build's tables, pay again only for calls that were in flight,
 and leave no process or scratch folder. A cold start takes long, so most runs are forked from a
-process that has done the imports, most share one Prefect server, and a build is killed several
-times before it may finish. Only the process is killed, not its group.
+process that has done the imports, and a build is killed several times before it may finish. Only
+the process is killed, not its group.
 """
 
-import asyncio
 import ctypes
 import json
 import multiprocessing
@@ -22,7 +21,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable
-from contextlib import closing, nullcontext, suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -30,7 +29,7 @@ from typing import Any, NamedTuple
 import psutil
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-os.environ |= {"PREFECT_API_URL": "", "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL"}
+os.environ["PREFECT_API_URL"] = ""
 
 from doubles.counter import QUESTIONS, Assistant, counter_settings
 from doubles.endpoint import Endpoint
@@ -42,13 +41,12 @@ PRELOADED = [
     "goldcall.cli",
     "goldcall.flows.build",
     "goldcall.runtime.models.hosted",
-    "goldcall.stages.assemble.release",
+    "goldcall.stages.tracks.routing.gate",
+    "prefect.settings",
     "openai.resources",
 ]
 COLD, TIMED = "cold start, by time", "any, by time"
 GOODS, CONCURRENCY, KILLS_A_BUILD, LATENCY_SECONDS = 3, 4, 4, 0.03
-# In so many builds, one killed run starts Prefect's temporary server.
-OWN_PREFECT_KILLS = 5
 GRACE_SECONDS, RUN_SECONDS = 10, 180
 SET_CHILD_SUBREAPER = 36
 
@@ -118,10 +116,8 @@ def watch(out: Path, reached: Callable[[str], None]) -> None:
     before(Ledger, "finish_build", lambda: "before the ledger closes")
 
 
-def victim(config: Path, out: Path, prefect: str | None, moment: Moment | None) -> None:
+def victim(config: Path, out: Path, moment: Moment | None) -> None:
     """The `build` command, which kills itself at its moment."""
-    from prefect.settings import PREFECT_API_URL, PREFECT_LOGGING_TO_API_ENABLED, temporary_settings
-
     from goldcall.cli import main
 
     folder, events = config.parent, Counter[str]()
@@ -141,9 +137,7 @@ def victim(config: Path, out: Path, prefect: str | None, moment: Moment | None) 
 
     watch(out, reached)
     reached(TIMED)
-    shared = {PREFECT_API_URL: prefect, PREFECT_LOGGING_TO_API_ENABLED: False}
-    with temporary_settings(shared) if prefect else nullcontext():
-        status = main(["build", "-c", str(config), "--out", str(out)])
+    status = main(["build", "-c", str(config), "--out", str(out)])
     (folder / "events").write_text(json.dumps(events))
     os._exit(status)
 
@@ -175,7 +169,6 @@ class Ground:
     """Runs builds, and keeps count of what each kill left."""
 
     folder: Path
-    prefect: str
     endpoint: Endpoint
     replied_at: list[float] = field(default_factory=list)
     ours: set[psutil.Process] = field(default_factory=set)
@@ -183,7 +176,7 @@ class Ground:
     counts: Counter[str] = field(default_factory=Counter)
     faults: list[str] = field(default_factory=list)
 
-    def run(self, out: Path, moment: Moment | None = None, *, own_prefect: bool = False) -> bool:
+    def run(self, out: Path, moment: Moment | None = None) -> bool:
         """Whether it was killed."""
         config = self.folder / "goldcall.yaml"
         if moment and moment.phase == COLD:
@@ -198,7 +191,7 @@ class Ground:
             status: int | None = command.wait()
         else:
             process = multiprocessing.get_context("forkserver").Process(
-                target=victim, args=(config, out, None if own_prefect else self.prefect, moment)
+                target=victim, args=(config, out, moment)
             )
             process.start()
             process.join(RUN_SECONDS)
@@ -234,13 +227,12 @@ class Ground:
     def calls(self) -> Counter[str]:
         return Counter(json.dumps(body, sort_keys=True) for body in self.endpoint.requests)
 
-    def torment(self, out: Path, moments: list[Moment], own_prefect: int | None) -> int:
+    def torment(self, out: Path, moments: list[Moment]) -> int:
         """Kill a build at each moment that it reaches. Gives the calls whose answers were lost."""
         self.endpoint.requests.clear()
         lost = 0
-        for number, moment in enumerate(moments):
-            own = number == own_prefect
-            killed = self.run(out, moment, own_prefect=own)
+        for moment in moments:
+            killed = self.run(out, moment)
             self.settle(moment)
             if not killed:
                 return lost
@@ -248,7 +240,6 @@ class Ground:
             newly = len(self.endpoint.requests) - recorded_calls(out) - lost
             lost += newly
             self.kills[moment.phase] += 1
-            self.counts["own Prefect"] += own
             self.counts["unanswered"] += sum(at > killed_at for at in self.replied_at)
             self.counts["most lost"] = max(self.counts["most lost"], newly)
             if newly > CONCURRENCY:
@@ -261,7 +252,7 @@ class Ground:
 
 def draw(dice: random.Random, phase: str, events: dict[str, int], seconds: float) -> Moment:
     if phase in (COLD, TIMED):
-        return Moment(phase, 1, round(dice.uniform(0.1, 10 if phase == COLD else seconds), 3))
+        return Moment(phase, 1, round(dice.uniform(0.1, 5 if phase == COLD else seconds), 3))
     # At the end all is quick, and a long delay would miss it.
     is_late = list(events).index(phase) >= list(events).index("last_build")
     longest = 0.002 if is_late else 3 * LATENCY_SECONDS
@@ -269,9 +260,9 @@ def draw(dice: random.Random, phase: str, events: dict[str, int], seconds: float
     return Moment(phase, dice.randint(1, events[phase]), delay)
 
 
-def measure(folder: Path, prefect: str, wanted: int, dice: random.Random) -> int:
+def measure(folder: Path, wanted: int, dice: random.Random) -> int:
     endpoint, assistant = Endpoint(), Assistant(GOODS)
-    ground = Ground(folder, prefect, endpoint)
+    ground = Ground(folder, endpoint)
 
     def answer(body: dict[str, Any]) -> object:
         time.sleep(LATENCY_SECONDS)
@@ -303,9 +294,7 @@ def measure(folder: Path, prefect: str, wanted: int, dice: random.Random) -> int
         rarest = sorted(order, key=lambda phase: (ground.kills[phase], dice.random()))
         phases = sorted(rarest[: min(left, KILLS_A_BUILD)], key=order.index)
         moments, out = [draw(dice, p, events, seconds) for p in phases], folder / f"build {builds}"
-        # The first moment that is sure to come once Prefect's server has been started.
-        own = next((n for n, phase in enumerate(phases) if phase not in order[:3]), None)
-        lost = ground.torment(out, moments, own if builds < OWN_PREFECT_KILLS else None)
+        lost = ground.torment(out, moments)
         ours, again = tables_of(out), ground.calls() - needed
         differing = [name for name in unbroken if ours.get(name) != unbroken[name]]
         ground.faults += [f"{out.name} has another {name}" for name in differing]
@@ -316,7 +305,7 @@ def measure(folder: Path, prefect: str, wanted: int, dice: random.Random) -> int
         builds, same, paid_again = builds + 1, same + (not differing), paid_again + again.total()
     counts = ground.counts
     print(*(f"{phase}: {ground.kills[phase]}" for phase in order), sep=", ")
-    print(f"{ground.kills.total()} kills, {counts['own Prefect']} with Prefect's temporary server")
+    print(f"{ground.kills.total()} kills")
     print(f"{same} of {builds} builds have the unbroken build's tables")
     print(
         f"{paid_again} calls paid again, of which the endpoint still held {counts['unanswered']}; "
@@ -326,15 +315,11 @@ def measure(folder: Path, prefect: str, wanted: int, dice: random.Random) -> int
     return int(bool(ground.faults))
 
 
-async def main(kills: int = 50, seed: int = 0) -> int:
-    from goldcall.flows.server import prefect_server
-    from goldcall.runtime.process_scope import process_scope
-
+def main(kills: int = 50, seed: int = 0) -> int:
     ctypes.CDLL(None).prctl(SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    with tempfile.TemporaryDirectory() as folder, process_scope() as scope:
-        async with prefect_server(scope) as url:
-            return await asyncio.to_thread(measure, Path(folder), url, kills, random.Random(seed))
+    with tempfile.TemporaryDirectory() as folder:
+        return measure(Path(folder), kills, random.Random(seed))
 
 
 if __name__ == "__main__":
-    sys.exit(asyncio.run(main(*map(int, sys.argv[1:]))))
+    sys.exit(main(*map(int, sys.argv[1:])))

@@ -1,13 +1,9 @@
 """The build: crawl, carry over what was released, fill each track's gaps, and assemble."""
 
-from contextvars import ContextVar
 from functools import partial
 
-from prefect import flow
-
-from goldcall.flows.artifacts import post_build
-from goldcall.flows.server import as_task, prefect_server
-from goldcall.runtime.concurrency import Log
+from goldcall.flows.recording import as_flow, as_task, prefect_url
+from goldcall.runtime.concurrency import Log, Step
 from goldcall.runtime.folder_settings import Settings
 from goldcall.runtime.releases import frozen_servers, latest_release
 from goldcall.schemas.errors import BudgetSpent, InputError, Parked, Waiting
@@ -27,12 +23,9 @@ from goldcall.stages.review.applying import apply_reviews, report_lapsed
 from goldcall.stages.tracks import TRACKS
 from goldcall.stages.tracks.track import AnyTrack
 
-# Prefect pickles a flow, with all that it names, for each Dask worker. A context cannot go along.
-_CONTEXT: ContextVar[BuildContext] = ContextVar("build")
-
 
 async def run_build(settings: Settings, log: Log, *, in_flow: bool = False) -> BuildResult:
-    """As a flow of its own, unless the caller is one."""
+    """As a flow of its own where the user has a Prefect server, unless the caller is one."""
     config = settings.config
     refuse_others_in(config.out)
     check_requests(config)
@@ -43,26 +36,25 @@ async def run_build(settings: Settings, log: Log, *, in_flow: bool = False) -> B
 
             ctx.spread = (await ctx.stack.enter_async_context(open_cluster(ctx))).spread
         if in_flow:
-            return await build(ctx)
-        async with prefect_server(ctx.scope):
-            settings.remember()
-            _CONTEXT.set(ctx)
-            return await build_flow()
+            return await _recorded(ctx, as_task)
+        settings.remember()
+        if url := prefect_url():
+            return await as_flow("goldcall build", partial(_recorded, ctx), url)
+        return await build(ctx)
 
 
-def _context() -> BuildContext:
-    return _CONTEXT.get()
+async def _recorded(ctx: BuildContext, step: Step) -> BuildResult:
+    from goldcall.flows.artifacts import post_build
 
-
-@flow(name="goldcall build", persist_result=False)
-async def build_flow() -> BuildResult:
-    return await build(_context())
+    ctx.step = step
+    await post_build(result := await build(ctx), ctx.config.out)
+    return result
 
 
 async def build(ctx: BuildContext) -> BuildResult:
-    latest, ctx.step = latest_release(ctx.config.out), as_task
+    latest = latest_release(ctx.config.out)
     ctx.servers.was_frozen = frozen_servers(latest.manifest) if latest else set()
-    ctx.crawled = await as_task("crawl", partial(crawl_all, ctx.servers, ctx.world, ctx.log))
+    ctx.crawled = await ctx.step("crawl", partial(crawl_all, ctx.servers, ctx.world, ctx.log))
     # A released server that is down keeps its items, and may be the one whose tools run.
     if not (latest and ctx.servers.down):
         require_a_runnable_tool(ctx.crawled)
@@ -81,8 +73,9 @@ async def build(ctx: BuildContext) -> BuildResult:
     stopped = "waiting" if lost else await _build_tracks(tracks, ctx.log)
     for note in ctx.models.notes:
         ctx.log(note)
-    result = await as_task("assemble", partial(assemble, ctx, tracks, latest, stopped))
-    await post_build(result, ctx.config.out)
+    result: BuildResult = await ctx.step(
+        "assemble", partial(assemble, ctx, tracks, latest, stopped)
+    )
     return result
 
 

@@ -11,7 +11,7 @@ from prefect.blocks.system import Secret
 
 from goldcall.flows.artifacts import post_verdicts
 from goldcall.flows.build import run_build
-from goldcall.flows.server import as_task
+from goldcall.flows.recording import as_task
 from goldcall.runtime.concurrency import Log
 from goldcall.runtime.config_file import DEFAULT_CONFIG
 from goldcall.runtime.folder_settings import Settings

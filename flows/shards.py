@@ -13,9 +13,9 @@ from distributed import KilledWorker
 from distributed.client import FutureCancelledError
 from prefect import task
 from prefect.cache_policies import NO_CACHE
-from prefect.settings import PREFECT_API_URL
 from prefect_dask.client import PrefectDaskClient
 
+from goldcall.flows.recording import prefect_url
 from goldcall.flows.shard import code_digest, run_shard
 from goldcall.flows.worker import Shard, Worked
 from goldcall.runtime.cluster import slices
@@ -41,8 +41,7 @@ class Cluster:
     ) -> None:
         self._ctx, self._client, self._local = ctx, client, local
         self._opened_at, self._is_lost = time.monotonic(), False
-        # Workers elsewhere cannot report to the temporary Prefect server on this machine.
-        self._reports = bool(local or PREFECT_API_URL.value())
+        self._reports = bool(prefect_url())
         self._secrets = Secrets(key for each in ctx.entries for key in secret_values(each))
         self._packing = asyncio.Lock()
         self._kept: dict[str, str] = {}

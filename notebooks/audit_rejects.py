@@ -24,6 +24,7 @@ with app.setup:
         "wrong_kind round_trip ambiguous content answerable": "The label was in doubt. Read some.",
         "needs_review": "Only a judge could settle these. Name one that qualifies.",
         "replaced": "No loss: a harder version took its place.",
+        "surplus": "Sound, and not needed: a spare that saved the build a round.",
         "duplicate": "The scenarios are running out. Add servers or seed data.",
         "drift": "The server changed after the item was made.",
         "rejected disputed": "A reviewer found a fault. Which check should have caught it?",

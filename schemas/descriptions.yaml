@@ -871,6 +871,7 @@ values:
       needs_review: Only a judge could settle it, and there was none.
       replaced: A hardened version took its place, or `task_seed` has changed.
       duplicate: An earlier item says the same.
+      surplus: A sound spare that the quota had no room for. Spares save a large build its last rounds, and are at most 3% of `items` in a round.
       drift: Its tool, server or result changed or is gone.
       excluded: The config lists it under `exclude`.
       rejected: Its reviewers rejected it.

@@ -7,7 +7,7 @@ from goldcall.schemas.records import Json, Record
 Bump = Literal["major", "minor", "patch"]
 GROUPS = ("tools", "added", "repaired", "retired", "moved")
 COMPARABILITY: dict[Bump | None, str] = {
-    "major": "Scores are not comparable: an item was retired, or its question or answer changed.",
+    "major": "Scores are not comparable: an item left, or its question, tools or answer changed.",
     "minor": "Scores are comparable on the items that both hold: items were only added.",
     "patch": "Scores are comparable: the questions and answers are the same.",
     None: "Nothing changed.",

@@ -96,6 +96,7 @@ class Reason(StrEnum):
     NEEDS_REVIEW = "needs_review"
     REPLACED = "replaced"
     DUPLICATE = "duplicate"
+    SURPLUS = "surplus"
     DRIFT = "drift"
     EXCLUDED = "excluded"
     REJECTED = "rejected"

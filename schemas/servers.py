@@ -209,7 +209,7 @@ class Tool(Record):
     def id(self) -> str:
         return f"{self.server}/{self.name}"
 
-    @property
+    @cached_property
     def digest(self) -> str:
         return digest(self.name, self.description, self.input_schema)
 
@@ -219,7 +219,8 @@ class Tool(Record):
 
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
         copied = super().model_copy(update=update, deep=deep)
-        vars(copied).pop("schema_text", None)
+        for cached in ("digest", "schema_text"):
+            vars(copied).pop(cached, None)
         return copied
 
     @property

@@ -111,7 +111,9 @@ def settled(plan: EvalPlan, chosen: Selection, config: Config) -> EvalPlan:
     for info in (each for each in TRACKS if each not in chosen.files):
         if given := [f for f in info.flags if [*_values(asked, f)] != [*_values(EvalPlan(), f)]]:
             track = ",".join(info.folders)
-            raise InputError(f"--{given[0]} is for {info.table.noun}s. Add --track {track}.")
+            is_asked = {"all", *info.folders} & {*",".join(plan.track).split(",")}
+            fix = "The dataset has none, so leave it out" if is_asked else f"Add --track {track}"
+            raise InputError(f"--{given[0]} is for {info.table.noun}s. {fix}.")
     mounts = list(dict.fromkeys(parse_mode(m) for each in plan.mount for m in each.split(",")))
     is_ready = all(info.implied_by and getattr(plan, info.implied_by) for info in chosen.files)
     if not (mounts and (plan.model or is_ready)):

@@ -4,6 +4,8 @@ synthesize -> validate -> calibrate -> merge, with repair after a fault, a harde
 item that is too easy, and further rounds while the track's plan has gaps.
 """
 
+import asyncio
+
 from goldcall.runtime.concurrency import gather, in_steps
 from goldcall.runtime.models.batch_files import one_family
 from goldcall.runtime.progress import metered
@@ -100,7 +102,7 @@ async def _reach(track: AnyTrack, goal: Goal) -> Stop | None:
     for _ in range(track.ctx.config.limits.rounds):
         track.state.rounds += not goal.is_once
         jobs = await _work_round(track, goal)
-        has_added = merge(track, jobs, keep_apart=not goal.is_once)
+        has_added = merge(track, jobs, goal.missing(), keep_apart=not goal.is_once)
         barren = 0 if has_added else barren + len(jobs)
         reasons = {job.fault.reason for job in jobs if job.fault}
         if Reason.WAITING in reasons:
@@ -122,9 +124,16 @@ async def _work_round(track: AnyTrack, goal: Goal) -> list[AnyJob]:
     name = goal.name if goal.is_once else f"{goal.name} {track.state.rounds}"
     jobs, target = goal.next_jobs(), accepted + goal.missing()
     ctx.log(f"{name}: {len(jobs)} candidates")
+    long_ones, long_ones_queued = sum(job.is_long for job in jobs), asyncio.Event()
+    if not long_ones:
+        long_ones_queued.set()
 
     async def work(job: AnyJob) -> None:
-        nonlocal accepted
+        nonlocal accepted, long_ones
+        if not job.is_long:
+            await long_ones_queued.wait()
+        elif not (long_ones := long_ones - 1):
+            long_ones_queued.set()
         if not (job.item or job.fault):
             await process_candidate(track, job)
         for each in job.with_variants():
@@ -136,7 +145,9 @@ async def _work_round(track: AnyTrack, goal: Goal) -> list[AnyJob]:
             elif takes_steps(reject):
                 ctx.log(f"left for a task: {reject.request}")
             elif not (reject.is_parked or reject.reason is Reason.REPLACED):
-                ctx.log(track.table.show_reject(reject))
+                is_harder = each is not job and each.stage == "harden" and job.accepted
+                kept = " (a harder version; the item stays)" if is_harder else ""
+                ctx.log(track.table.show_reject(reject) + kept)
 
     def step_of(job: AnyJob) -> str:
         return f"{name}: {'+'.join(job.servers)}".rstrip(": ")

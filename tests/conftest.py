@@ -40,7 +40,7 @@ def with_faketime():
 @pytest.fixture(scope="session")
 async def prefect_url():
     """One real Prefect server for all builds, since each would take seconds to start its own."""
-    from goldcall.flows.server import prefect_server
+    from doubles.prefect_server import prefect_server
 
     with process_scope() as scope:
         async with prefect_server(scope) as url:

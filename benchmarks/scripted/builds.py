@@ -3,26 +3,27 @@
 import json
 import logging
 import os
+import re
 import subprocess
 import sys
 import tempfile
 import time
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from itertools import product
 from math import ceil
 from pathlib import Path
 
 import httpx
 
 from goldcall.flows.build import run_build
-from goldcall.flows.server import prefect_server
 from goldcall.runtime.folder_settings import Settings
-from goldcall.runtime.process_scope import process_scope
 from goldcall.schemas.reports import BuildResult
 
 HERE = Path(__file__).parent
 ITEMS_PER_SERVER = 100
 IN_FLIGHT = 64
+LIMITS = {"concurrency": IN_FLIGHT, "mounted_tools": 16}
 # Enough for two no-call items of a kind, which load the embedder.
 WARM_UP_ITEMS = 16
 THREE_EACH = {
@@ -31,6 +32,13 @@ THREE_EACH = {
     "judge": "openai/judge",
     "panel": ["openai/small", "openai/medium", "openai/large"],
 }
+
+
+def stores(items, script, topics=()):
+    entry = {"command": sys.executable, "args": ["-S", str(script), *topics]}
+    names = ["".join(each) for each in product("bdfgklmnprtvz", "aiou", "nms")]
+    names = names[: ceil(items / ITEMS_PER_SERVER)]
+    return {f"store-{name}": entry | {"env": {"STORE": f"_{name}"}} for name in names}
 
 
 @dataclass(frozen=True)
@@ -44,6 +52,18 @@ class Timed:
     calls: list[tuple[float, float, int]]
     """The start, end and number of tools of each model call, as the endpoint saw them."""
 
+    def phases(self, ideal):
+        """Where it fell behind the ideal rate. The crawl, which calls no model, is left out."""
+        marks = re.compile(r"round \d+: \d+ candidates|assembling")
+        starts = [("qualifying and mapping", min(start for start, *_ in self.calls))]
+        starts += [(line, at) for at, line in self.lines if marks.match(line)]
+        ends = [*(at for _, at in starts[1:]), self.end]
+        for (name, start), end in zip(starts, ends, strict=True):
+            calls = sum(start <= call[0] < end for call in self.calls)
+            lost = end - start - calls / ideal
+            yield f"{name:34}{end - start:6.1f} s {calls:6} calls {lost:6.1f} s lost"
+        yield f"{1000 * self.cpu_seconds / len(self.calls):.1f} ms of CPU a call"
+
 
 @dataclass(frozen=True)
 class Rig:
@@ -52,10 +72,9 @@ class Rig:
 
     def config(self, items, topics=(), **settings):
         folder = Path(tempfile.mkdtemp(dir=self.folder))
-        entry = {"command": sys.executable, "args": ["-S", str(HERE / "server.py"), *topics]}
-        servers = {f"store{number:03}": entry for number in range(ceil(items / ITEMS_PER_SERVER))}
+        servers = stores(items, HERE / "server.py", topics)
         (folder / "mcp.json").write_text(json.dumps({"mcpServers": servers}))
-        usual = {"now": "2026-03-18T10:30:00Z", "limits": {"concurrency": IN_FLIGHT}}
+        usual = {"now": "2026-03-18T10:30:00Z", "limits": LIMITS}
         places = {"servers": folder / "mcp.json", "out": folder / "out"}
         return Settings(None, {"items": items} | places | usual | settings)
 
@@ -86,14 +105,12 @@ async def open_rig(*, warm=True):
             text=True,
         ) as endpoint,
         tempfile.TemporaryDirectory() as folder,
-        process_scope() as scope,
     ):
         rig = Rig(endpoint.stdout.readline().strip(), Path(folder))
         os.environ.update(OPENAI_BASE_URL=f"{rig.url}/v1", OPENAI_API_KEY="scripted-model")
         # Embeddings that an earlier run has kept would make this one look quicker.
         os.environ["GOLDCALL_CACHE"] = str(rig.folder / "cache")
         logging.disable(logging.INFO)
-        async with prefect_server(scope):
-            if warm:
-                await rig.build(WARM_UP_ITEMS, models=THREE_EACH)
-            yield rig
+        if warm:
+            await rig.build(WARM_UP_ITEMS, models=THREE_EACH)
+        yield rig

@@ -34,8 +34,8 @@ NO_CALL = {
     "none of the tools can do it": "Paint me {} with {}, {} and {}.",
     "leaves out": "Look up that thing for {}, {}, {} and {}.",
 }
-TOOL = re.compile(rf"({'|'.join(TOPICS)})_of")
-CALL = re.compile(rf'^(?:Call: )?{TOOL.pattern}\(product="(\w+)"\)', re.MULTILINE)
+TOOL = re.compile(rf"({'|'.join(TOPICS)})_of(\w*)")
+CALL = re.compile(r'^(?:Call: )?([a-z]+)_of\w*\(product="(\w+)"\)', re.MULTILINE)
 ASKING = {
     topic: re.compile(re.escape(question).replace(r"\{\}", r"(\w+)"))
     for topic, (_, question) in TOPICS.items()
@@ -50,8 +50,12 @@ def asking(lookups):
     return " ".join(TOPICS[topic][1].format(product) for topic, product in lookups)
 
 
+def tool_for(topic, product):
+    return f"{topic}_of{product.rpartition(ENDING)[2]}"
+
+
 def calling(lookups):
-    return [(f"{topic}_of", {"product": product}) for topic, product in lookups]
+    return [(tool_for(topic, product), {"product": product}) for topic, product in lookups]
 
 
 def request_in(prompt):
@@ -72,18 +76,18 @@ class Storekeeper(Script):
         prompt = hash(json.dumps([body["model"], body["messages"]]))
         self._asked[prompt] += 1
         self.dice = random.Random(f"{self._seed} {prompt} {self._asked[prompt]}")
-        self.offered = [each["function"]["name"][:-3] for each in body.get("tools", [])]
+        self.offered = [each["function"]["name"] for each in body.get("tools", [])]
         return super().__call__(body)
 
     def chance(self, share):
         return self.dice.random() < share
 
-    def product(self):
-        return "".join(self.dice.choices(SYLLABLES, k=4)).title() + ENDING
+    def product(self, store):
+        return "".join(self.dice.choices(SYLLABLES, k=4)).title() + ENDING + store
 
     def map(self, tool):
-        topic = tool[:-3]
-        alike = [f"{LOOK_ALIKES[topic]}_of"] if topic in LOOK_ALIKES else []
+        topic, store = TOOL.match(tool).groups()
+        alike = [f"{LOOK_ALIKES[topic]}_of{store}"] if topic in LOOK_ALIKES else []
         return EMPTY_MAP | {
             "look_alikes": alike,
             "triggers": [
@@ -101,11 +105,12 @@ class Storekeeper(Script):
             "missing_info": [{"goal": f"ask vaguely for a {topic}", "missing": "product"}],
         }
 
-    def lookups(self, topics, prompt):
-        return [(topic, self.product()) for topic in topics * (1 + ("two or three" in prompt))]
+    def lookups(self, tools, prompt):
+        times = 1 + ("two or three" in prompt)
+        return [(topic, self.product(store)) for topic, store in tools * times]
 
     def draft(self, prompt):
-        return calling(self.lookups(self.offered, prompt))
+        return calling(self.lookups(TOOL.findall(" ".join(self.offered)), prompt))
 
     def write(self, prompt):
         task = prompt.partition("\nVoice: ")[0]
@@ -115,7 +120,7 @@ class Storekeeper(Script):
         request = frame.format(*self.dice.sample(THINGS, 4)) if frame else asking(lookups)
         roll = self.dice.random()
         if roll < NAMES_THE_TOOL:
-            return f"{request} Use {topics[0]}_of."
+            return f"{request} Use {'_of'.join(topics[0])}."
         if roll < NAMES_THE_TOOL + ASKS_FOR_ANOTHER_THING:
             return asking([(mistaken(topic), product) for topic, product in lookups])
         return request
@@ -123,16 +128,20 @@ class Storekeeper(Script):
     def harden(self, prompt):
         return after_a_turn(HARDENED + request_in(prompt), request_in(prompt))
 
+    def offering(self, request):
+        return [each for each in asked_in(request) if tool_for(*each) in self.offered]
+
     def propose(self, model, request, turn, last_message):
-        lookups = [each for each in asked_in(request) if each[0] in self.offered]
+        lookups = self.offering(request)
         if lookups and self.chance(WRONG_PROPOSAL):
             topic, product = lookups[0]
-            others = [each for each in self.offered if each != topic]
-            lookups[0] = (self.dice.choice(others), product) if others else (topic, self.product())
+            others = [t for t in TOPICS if t != topic and tool_for(t, product) in self.offered]
+            another = topic, self.product(product.rpartition(ENDING)[2])
+            lookups[0] = (self.dice.choice(others), product) if others else another
         return calling(lookups) or "None of these tools does that."
 
     def refute(self, request):
-        return calling(asked_in(request)) or "The claim is true."
+        return calling(self.offering(request)) or "The claim is true."
 
     def judge(self, prompt):
         if "\nGold: " in prompt:
@@ -146,5 +155,6 @@ class Storekeeper(Script):
         lookups = asked_in(request)
         if self.chance(FAILS.get(model, FAILS["medium"])[is_tricky]):
             # One wrong answer to each request, as models tend to fall into the same trap.
-            lookups = [(mistaken(t), name) for t, name in lookups] or [("price", f"Bo{ENDING}")]
+            topic, store = TOOL.match(self.offered[0]).groups()
+            lookups = [(mistaken(t), n) for t, n in lookups] or [(topic, f"Bo{ENDING}{store}")]
         return calling(lookups) or "I can only answer that in words. Which product is it about?"

@@ -1,5 +1,6 @@
 """An MCP server of lookups that starts in milliseconds: `server.py [TOPIC...]`.
 
+STORE ends its tools' and products' names, and tells it from other stores.
 With STORE_EXTRA_TOOLS set, it lists so many more, which may not run.
 """
 
@@ -19,7 +20,7 @@ TOPICS = {
     "colour": ("Paint code from the catalogue.", "What shade is the {}?"),
     "barcode": ("Digits printed on its label.", "What do I scan for the {}?"),
 }
-ENDING = "ex"
+ENDING, STORE = "ex", os.environ.get("STORE", "")
 PRODUCT = {"type": "string", "description": "The product's name, as the catalogue spells it."}
 SCHEMA = {"type": "object", "properties": {"product": PRODUCT}, "required": ["product"]}
 
@@ -33,15 +34,15 @@ def reply(method, parameters):
         }
     if method == "tools/list":
         shared = {"inputSchema": SCHEMA, "annotations": {"readOnlyHint": True}}
-        tools = [{"name": f"{t}_of", "description": d, **shared} for t, (d, _) in TOPICS.items()]
-        tools = [tool for tool in tools if tool["name"][:-3] in (sys.argv[1:] or TOPICS)]
+        topics = sys.argv[1:] or TOPICS
+        tools = [{"name": f"{t}_of{STORE}", "description": TOPICS[t][0], **shared} for t in topics]
         for n in range(int(os.environ.get("STORE_EXTRA_TOOLS", 0))):
             about = f"Files form {n} with the head office, which answers within a working day. " * 4
             tools.append({"name": f"file_form_{n}", "description": about, "inputSchema": SCHEMA})
         return {"tools": tools}
     if method == "tools/call":
-        topic, product = parameters["name"][:-3], str(parameters["arguments"].get("product"))
-        known = product.endswith(ENDING)
+        topic, product = parameters["name"], str(parameters["arguments"].get("product"))
+        topic, known = topic.partition("_")[0], product.endswith(ENDING + STORE)
         text = f"{topic} {zlib.crc32(f'{topic}{product}'.encode())}" if known else "No such product"
         return {"content": [{"type": "text", "text": text}], "isError": not known}
     return None

@@ -124,9 +124,9 @@ def evaluate(
         gate.check_eval(path, plan, settled.limits)
     work = partial(evaluate, path, plan, settled, Path(out or settled.out / "eval"), progress)
     if url := os.environ.get("PREFECT_API_URL"):
-        from goldcall.flows.evaluate import as_flow
+        from goldcall.flows.recording import as_flow
 
-        evaluation = run(as_flow(work, url))
+        evaluation = run(as_flow("goldcall eval", work, url))
     else:
         evaluation = run(work())
     return gate.apply(evaluation) if gate else evaluation

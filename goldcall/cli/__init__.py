@@ -5,9 +5,13 @@ import atexit
 import gc
 import inspect
 import os
+import signal
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from types import FrameType
 from typing import Any, get_args, get_origin
 
 import goldcall
@@ -47,9 +51,18 @@ def _add(parser: argparse.ArgumentParser, name: str, annotation: object, is_requ
         )
 
 
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version  # It is slow to import.
+
+        print(f"goldcall {version('goldcall')}")
+        parser.exit()
+
+
 def _parser() -> argparse.ArgumentParser:
     about = (goldcall.__doc__ or "").splitlines()[0]
     parser = argparse.ArgumentParser(prog="goldcall", description=about, allow_abbrev=False)
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, (function, _, more) in COMMANDS.items():
         summary = (function.__doc__ or "").splitlines()[0].removesuffix(".")
@@ -79,12 +92,27 @@ def _dispatch(given: dict[str, Any]) -> int:
     return run(**given)
 
 
+@contextmanager
+def _terminated_as_interrupted() -> Iterator[None]:
+    """A scheduler's SIGTERM lets servers end and batch files be saved, as Ctrl-C does."""
+
+    def interrupt(number: int, frame: FrameType | None) -> None:
+        own = signal.getsignal(signal.SIGINT)
+        (own if callable(own) else signal.default_int_handler)(number, frame)
+
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, interrupt))
+        yield
+
+
 def main(argv: list[str] | None = None) -> int:
     given = vars(_parser().parse_args(argv))
+    del given["version"]
     # The last collection would walk every module, only to free what the exit frees anyway.
     atexit.register(gc.freeze)
     try:
-        with rarer_collections():
+        with rarer_collections(), _terminated_as_interrupted():
             return _dispatch(given)
     except goldcall.GoldcallError as error:
         printing.show(f"goldcall: {error}", sys.stderr)

@@ -126,11 +126,22 @@ def parse_json(text: str, path: Path, first_line: int = 1, *, limited: bool = Tr
     return value
 
 
+def _is_section(key: yaml.Node, value: yaml.Node) -> bool:
+    return isinstance(key, yaml.ScalarNode) and isinstance(value, yaml.MappingNode)
+
+
 class _UniqueKeyLoader(yaml.SafeLoader):
     """PyYAML would keep the last of two equal keys and silently lose the other."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
         seen: set[str] = set()
+        # The template's sections are empty until a key is uncommented, and may be pasted again.
+        filled = {key.value for key, value in node.value if _is_section(key, value)}
+        node.value = [
+            (key, value)
+            for key, value in node.value
+            if not isinstance(key, yaml.ScalarNode) or value.value != "" or key.value not in filled
+        ]
         for key, _ in node.value:
             if isinstance(key, yaml.ScalarNode):
                 if key.value in seen:

@@ -37,7 +37,7 @@ def process_scope() -> Iterator[ProcessScope]:
             with writing_in():
                 yield ProcessScope(scratch, {MARK_VARIABLE: mark})
         except Exception as error:
-            # Prefect's server, llama.cpp and SQLite each fail in a way of their own.
+            # Servers, llama.cpp and SQLite each fail in a way of their own.
             if not isinstance(error, DiskFull):
                 require_room(scratch)
             raise

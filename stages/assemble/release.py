@@ -15,6 +15,7 @@ from goldcall.runtime.tables import write_table
 from goldcall.schemas import tables
 from goldcall.schemas.config import Config
 from goldcall.schemas.diffs import Bump, Diff
+from goldcall.schemas.errors import ReleaseBlocked
 from goldcall.schemas.records import Json, digest, pretty_json
 from goldcall.schemas.reports import BuildState, total_usd
 from goldcall.schemas.servers import Server
@@ -38,17 +39,16 @@ def release_state(
         shutil.rmtree(draft.folder)
         point_latest_at(folder := latest.folder)
     else:
-        folder = seal(draft, latest, changes)
+        folder = seal(gated(draft, state), latest, changes)
     return folder, changes and changes.model_copy(update={"after": folder.name})
 
 
 def draft_release(state: BuildState, entries: list[Server], config: Config) -> Release:
-    used, expectations = {server.name for server in state.servers if server.status == "ok"}, 0
+    used = {server.name for server in state.servers if server.status == "ok"}
     crawled = {server.name for server in state.servers}
     for info in TRACKS:
-        if items := state.tracks[info.name].items:
-            expectations += info.table.gate(map(info.table.row, items), state.tools)
-            used |= {name for item in items for name in info.table.servers(item)} - crawled
+        items = state.tracks[info.name].items
+        used |= {name for item in items for name in info.table.servers(item)} - crawled
     folder = config.out / "releases" / ".partial"
     shutil.rmtree(folder, ignore_errors=True)
     write_tables(folder, state)
@@ -62,12 +62,24 @@ def draft_release(state: BuildState, entries: list[Server], config: Config) -> R
         "goldcall": package_version("goldcall"),
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
         **_describe(state, config),
-        "expectations_met": expectations,
     }
     for info in TRACKS:
         own = info.table.describe(state, config, bundled)
         manifest |= own | {"counts": manifest["counts"] | own.get("counts", {})}
     return Release(folder, manifest | {"files": _checksums(folder)})
+
+
+def gated(draft: Release, state: BuildState) -> Release:
+    """Raises ReleaseBlocked. A draft that changes nothing is spared this: it takes seconds."""
+    tracks = ((info.table, state.tracks[info.name].items) for info in TRACKS)
+    try:
+        met = sum(
+            table.gate(map(table.row, items), state.tools) for table, items in tracks if items
+        )
+    except ReleaseBlocked:
+        shutil.rmtree(draft.folder)
+        raise
+    return Release(draft.folder, draft.manifest | {"expectations_met": met})
 
 
 def next_version(version: str, bump: Bump) -> str:

@@ -63,7 +63,7 @@ async def crawl_server(name: str, servers: Servers, world: World) -> CrawledServ
     is_filtered = server.entry.excludeTools or server.entry.includeTools is not None
     filtered = " but those that its entry hides" if is_filtered else ""
     try:
-        async with servers.slots:
+        async with servers.slots.taken():
             await runner.prepare()
             reached = "installable"
             await runner.reset()
@@ -158,7 +158,7 @@ async def with_trials(crawled: CrawledServer, servers: Servers, world: World) ->
         return crawled
     runner = servers.runners[crawled.name]
     try:
-        async with servers.slots:
+        async with servers.slots.taken():
             trials = await try_tools(runner, world)
     except InfrastructureFailure as error:
         return crawled.model_copy(update={"reason": "trial_failed", "detail": str(error)})

@@ -52,10 +52,9 @@ def _to_paste(server: CrawledServer) -> Iterator[str]:
         yield f"{server.name}: these seem to only read. If they do, put this in its entry:"
         yield f'  "goldcall": {json.dumps({"read_only": reads[:MOST_NAMED]})}'
     elif others:
-        yield (
-            f"{server.name}: none seems to only read. If these may make real changes that nothing "
-            "undoes, put this in its entry:"
-        )
+        yield f"{server.name}: no name shows a read. List in its entry any tools that only read:"
+        yield '  "goldcall": {"read_only": ["TOOL"]}'
+        yield "Or, if these may make real changes that nothing undoes:"
         yield f'  "goldcall": {json.dumps({"allow": others[:MOST_NAMED]})}'
     else:
         yield from list(standing(server))[: 1 + MOST_NAMED]

@@ -96,6 +96,7 @@ def run_export(path: Path, to: str, out: Path | None, *, include_test: bool) -> 
         return Export(out, len(cases), [*export_bfcl(cases, out), *said])
     keep(IN_TEST, lambda case: to == "inspect" or include_test or case.item.split != "test")
     keep(NO_TOOLS, lambda c: bool(c.tools) and all(call.tool_id in c.tools for call in c.gold))
+    has_own = any(not each.get("builtin") for each in chosen.manifest.get("servers", []))
     if to == "inspect":
         keep(NOT_CHAT, inspect.is_plain_chat)
         said = notes(count := len(cases) + sum(map(len, live.values())))
@@ -106,6 +107,7 @@ def run_export(path: Path, to: str, out: Path | None, *, include_test: bool) -> 
         write_files(files)
         for what, name in (("it", inspect.TASK), ("its tasks", inspect.TRIALS)):
             command = f"cd {shlex.quote(str(out))} && inspect eval {name} --model MODEL"
+            command += " -T servers=MCP_JSON" if has_own and name == inspect.TRIALS else ""
             said += [f"To run {what}: {command}"] if out / name in files else []
         return Export(out, count, said)
     if to == "verifiers":
@@ -114,6 +116,7 @@ def run_export(path: Path, to: str, out: Path | None, *, include_test: bool) -> 
         program = {out / ENVIRONMENT: (DATA / "verifiers_env.py").read_bytes()}
         write_files(packed(chosen, live, out) | program)
         command = f"cd {shlex.quote(str(out))} && PYTHONPATH=. vf-eval goldcall-env --no-push"
+        command += " --env.taskset.servers MCP_JSON" if has_own else ""
         return Export(out, count, [*said, f"To run it: {command} --model MODEL"])
     if to == "preference" and not release:
         raise InputError(f"{path}: only a release has the panel's mistakes. Give its folder.")

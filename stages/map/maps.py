@@ -55,4 +55,5 @@ async def _map(ctx: BuildContext, server: CrawledServer, draw: Collection[str]) 
         draw=draw,
     )
     ctx.maps[server.name] = server_map = await ctx.step(f"map: {server.name}", work)
-    ctx.log(f"{server.name}: {len(server_map.scenarios)} scenarios")
+    if draw:
+        ctx.log(f"{server.name}: {len(server_map.scenarios)} scenarios")

@@ -13,7 +13,14 @@ WITHHELD = "the detail is left out, since it may quote a server that has left th
 # What is noted here quotes the calls and rulings of models that saw every mounted tool.
 _QUOTING = ("validate", "repair", "calibrate", "rebuild")
 # These details hold only requests, ids or a reviewer's words.
-_PLAIN = (Reason.EXCLUDED, Reason.DUPLICATE, Reason.REPLACED, Reason.REJECTED, Reason.DISPUTED)
+_PLAIN = (
+    Reason.SURPLUS,
+    Reason.EXCLUDED,
+    Reason.DUPLICATE,
+    Reason.REPLACED,
+    Reason.REJECTED,
+    Reason.DISPUTED,
+)
 
 
 def _without_quotes(trail: list[Step]) -> list[Step]:

@@ -46,6 +46,10 @@ class Job(Generic[SpecT, ItemT]):
     variants: list[Self] = field(default_factory=list)
     mounts: Sequence[str] = ()
     """The servers whose tools its models are offered, and may happen to call."""
+    is_spare: bool = False
+    """It is kept only where others of its round fail."""
+    is_long: bool = False
+    """It starts before the others, so that no round waits for it alone."""
 
     @property
     def accepted(self) -> ItemT | None:

@@ -41,7 +41,7 @@ def built(servers, items, fails=lambda cell: False, weights=None):
     maps = list(map(map_of, servers))
     grid = Grid(maps, state, servers, config, items, has_judge=True, weights=weights)
     for _ in range(config.limits.rounds):
-        for cell in grid.next_cells():
+        for cell in grid.next_cells()[0]:
             if fails(cell):
                 failed.append(cell)
                 continue

@@ -70,7 +70,7 @@ def planned(seed, grid_type=plan.Grid):
     )
     rounds, barren = [], 0
     while len(start.items) < 60 and barren < PATIENCE and len(rounds) < config.limits.rounds:
-        rounds.append(cells := grid.next_cells())
+        rounds.append(cells := grid.next_cells()[0])
         start.items += (made := [item_for(cell) for cell in cells if dice.random() > 1 / 3])
         barren = 0 if made else barren + (len(cells) or PATIENCE)
     return [[(cell.id, cell.difficulty, cell.twin, cell.avoid) for cell in r] for r in rounds]

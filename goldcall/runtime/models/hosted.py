@@ -143,7 +143,8 @@ class HostedModels:
         form = replace(learnt.form, native=offered and self._may_be_native(model_request))
         # A cap that was lowered to save money must be sent.
         is_full = model_request.max_tokens in (None, self.max_output_tokens(model_request))
-        is_too_long = model_request.size >= learnt.too_long_for_cap
+        most = learnt.too_long_for_cap
+        is_too_long = most < inf and model_request.size >= most
         return form.less("max_tokens") if is_full and is_too_long else form
 
     def _may_be_native(self, model_request: ModelRequest) -> bool:

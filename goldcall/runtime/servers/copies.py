@@ -12,7 +12,7 @@ from goldcall.schemas.servers import World
 
 
 def touched_between(before: Marks, after: Marks) -> set[str]:
-    return {name for name, _ in before.items() ^ after.items()}
+    return set() if before == after else {name for name, _ in before.items() ^ after.items()}
 
 
 def copy_over(names: Iterable[str], source: Path, target: Path) -> None:

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Hashable, Iterable
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 from functools import partial
@@ -17,6 +17,7 @@ from goldcall.runtime.servers.entries import secret_values
 from goldcall.runtime.servers.process_limit import ProcessLimit
 from goldcall.runtime.servers.replay import Past, Played, recorded_results, replay
 from goldcall.runtime.servers.runner import Runner
+from goldcall.runtime.servers.slots import Slots
 from goldcall.schemas.config import Limits
 from goldcall.schemas.errors import (
     Barred,
@@ -67,7 +68,7 @@ class Servers:
         }
         self.tools: Tools = {}
         self.hang_seconds = min(limits.call_seconds, limits.start_seconds)
-        self.slots = asyncio.Semaphore(max(2, os.cpu_count() or 1) * 2)
+        self.slots = Slots(max(2, os.cpu_count() or 1) * 2)
         self.programs = asyncio.Semaphore(max(1, limits.live_servers // PROCESSES_PER_PROGRAM))
         """More at once would end each other's servers between two calls, and replay every write."""
         self._ledger, self.period = ledger, str(datetime.now(UTC).date())
@@ -168,7 +169,8 @@ class Servers:
                 await self._claim(question, calls)
             read_only = all(tool.read_only for tool in tools)
             run = partial(self.runners[name].run, calls, world, trial, read_only=read_only)
-            return await self._with_retries(tools, run)
+            # Writes each start a process of their own.
+            return await self._with_retries(tools, run, (name, world, trial) if read_only else None)
 
         return await self._ledger.once("execution", question, Run, execute)
 
@@ -235,7 +237,7 @@ class Servers:
         """Repeatable work on one server, which a resumed run finds in the ledger."""
 
         async def in_turn() -> R:
-            async with self.slots:
+            async with self.slots.taken():
                 return await work()
 
         known = {"server": self._identity_here(name), "build": self._ledger.build}
@@ -252,13 +254,15 @@ class Servers:
                 f"{calls[0].tool_id} was started before and may have written; it is not run again"
             )
 
-    async def _with_retries(self, tools: list[Tool], work: Callable[[], Awaitable[T]]) -> T:
+    async def _with_retries(
+        self, tools: list[Tool], work: Callable[[], Awaitable[T]], process: Hashable = None
+    ) -> T:
         failures = self._failures.setdefault(digest([tool.id for tool in tools]), [])
         if len(failures) >= FAILURES_TO_GIVE_UP:
             raise failures[-1]
         for _ in range(TRIES if all(tool.repeatable for tool in tools) else 1):
             try:
-                async with self.slots:
+                async with self.slots.taken(process):
                     run = await work()
             except Barred:
                 raise

@@ -39,6 +39,8 @@ if TYPE_CHECKING:
 Past = list[tuple[Call, str]]
 """The calls on one server that may have written or showed a fresh id, with the results shown."""
 _PAST = TypeAdapter(Past)
+Served = Counter[tuple[str, str]]
+"""What a server itself shows of its state: each text, with its place."""
 MAX_RESOURCES = 500
 TWIN = " twin"
 """Ends the key of the second process, which shows which words are fresh ids."""
@@ -55,28 +57,29 @@ class Played(Record):
 async def facts_of(runner: Runner, session: Session) -> Counter[str]:
     walk = partial(workspace_facts, runner.server.name, hide=session.outward, skip=runner.is_own)
     files = await runner.examine(session, walk) if runner.server.has_workspace else Counter()
-    return files + await _served_facts(runner, session)
+    return files + _facts_in(await _served(runner, session))
 
 
-async def _served_facts(runner: Runner, session: Session) -> Counter[str]:
-    """Those that the server itself shows."""
-    server, facts = runner.server, Counter[str]()
+def _facts_in(texts: Served) -> Counter[str]:
+    return Counter(fact for place, text in texts.elements() for fact in text_facts(place, text))
+
+
+async def _served(runner: Runner, session: Session) -> Served:
+    server, texts = runner.server, Served()
     # All or none, since a part would pass for the whole of a change.
     uris = await session.list_resources(MAX_RESOURCES + 1)
     for uri, contents in (
         await session.read_resources([] if uris[MAX_RESOURCES:] else uris)
     ).items():
         for each in json.loads(contents):
-            facts.update(
-                text_facts(f"{server.name}/{uri}", each.get("text") or each.get("blob", ""))
-            )
+            texts[f"{server.name}/{uri}", each.get("text") or each.get("blob", "")] += 1
     if not server.has_seed:
         anything = Call(server=server.name, tool="", arguments={})
         for read in observers(runner.tools, [anything], server.root):
             with suppress(ProtocolError):
                 text, _ = await session.call(read.tool, read.arguments)
-                facts.update(text_facts(read.tool_id, text))
-    return facts
+                texts[read.tool_id, text] += 1
+    return texts
 
 
 @dataclass
@@ -174,7 +177,7 @@ class _Process:
         self._marks: Marks | None = {}
         kept = session.launch.folder / "start"
         self._files = FileChanges(runner.server.name, session.copy, kept, session.outward)
-        self._served: Counter[str] | None = None
+        self._served: Served | None = None
         """What the server showed at the start."""
         self._change: Change | None = Change()
 
@@ -196,16 +199,16 @@ class _Process:
             found = new_ids(shown, live.text)
             self._grown_ids |= {old: found[old] for old in found.keys() - self._grown_ids.keys()}
 
-    async def _start(self) -> Counter[str]:
+    async def _start(self) -> Served:
         await self.grow()
         await self._touched()
         if self._runner.server.has_workspace:
             await self._runner.examine(
                 self._session, lambda *_, **__: self._files.start(self._marks)
             )
-        return await _served_facts(self._runner, self._session)
+        return await _served(self._runner, self._session)
 
-    async def _change_since(self, served: Counter[str]) -> Change:
+    async def _change_since(self, served: Served) -> Change:
         runner, before, after = self._runner, Counter[str](), Counter[str]()
 
         def read(_: Path, *, confined: bool) -> tuple[Counter[str], Counter[str]]:
@@ -213,8 +216,10 @@ class _Process:
 
         if runner.server.has_workspace:
             before, after = await runner.examine(self._session, read)
-        after += await _served_facts(runner, self._session)
-        return change_of(self.as_grown(before + served), self.as_grown(after))
+        now = await _served(runner, self._session)
+        before += _facts_in(served - now)
+        after += _facts_in(now - served)
+        return change_of(self.as_grown(before), self.as_grown(after))
 
     def as_grown(self, facts: Counter[str]) -> Counter[str]:
         """With the ids that the world had when it was grown."""

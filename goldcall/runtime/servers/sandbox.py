@@ -22,6 +22,7 @@ SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 # Not all of /etc: it holds passwords and keys, which root can read.
 SETTINGS = ("ld.so.cache", "alternatives", "fonts", "localtime", "mime.types", "ssl/certs")
 NETWORK_SETTINGS = ("resolv.conf", "hosts", "nsswitch.conf", "pki/tls/certs", "pki/ca-trust")
+SCRIPT_SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".ts")
 PLAIN_PATH = "/usr/local/bin:/usr/bin:/bin"
 _WALLS = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
 
@@ -93,6 +94,8 @@ def stdio_parameters(launch: Launch) -> Json:
             raise MissingProgram(f"{server.name} needs {missing}")
         command[0] = _program(command[0], server.folder)
         home = "/tmp" if is_sandboxed(server) else str(launch.folder)
+        if script := _script(launch):
+            command = [str(script[1]) if word == script[0] else word for word in command]
         if not entry.cwd:
             cwd = Path(launch.variables["workspace"] if server.has_workspace else home)
         path = os.pathsep.join([*_program_folders(launch, command[0]), PLAIN_PATH])
@@ -101,6 +104,19 @@ def stdio_parameters(launch: Launch) -> Json:
         if is_sandboxed(server):
             return _in_bubblewrap(launch, sandbox, command, env, cwd)
     return {"command": command[0], "args": command[1:], "env": env, "cwd": cwd}
+
+
+def _script(launch: Launch) -> tuple[str, Path] | None:
+    """The program's own file, which a server that starts in its workspace would not find."""
+    server = launch.server
+    if server.options.install:
+        return None  # A registry's entry chooses its own arguments.
+    start = server.folder / launch.filled(server.entry.cwd or ".")
+    words = (word for word in server.entry.args if "${" not in word)
+    word = next((word for word in words if word.endswith(SCRIPT_SUFFIXES)), "")
+    is_in_workspace = not os.path.isabs(word) and os.path.lexists(launch.workspace / word)
+    path = Path(os.path.abspath(start / word))
+    return (word, path) if word and not is_in_workspace and os.path.isfile(path) else None
 
 
 def _program(command: str, folder: Path) -> str:
@@ -139,6 +155,7 @@ def _installations(program: Path) -> Iterator[Path]:
 def _visible(launch: Launch, sandbox: Sandbox) -> list[Path]:
     server = launch.server
     paths = [START_UP, *(server.folder / launch.filled(path) for path in sandbox.read)]
+    paths += [script[1]] if (script := _script(launch)) else []
     programs = [shutil.which(name) for name in server.options.needs]
     if install := launch.variables.get("install"):
         # What a package installed is not asked which other folders it would like to see.

@@ -22,6 +22,7 @@ from goldcall.runtime.servers.credentials import names_credential_file
 from goldcall.runtime.servers.launch import Launch
 from goldcall.runtime.servers.listed_tools import as_listed, tolerate_untidy_tools
 from goldcall.runtime.servers.oauth import explained
+from goldcall.runtime.servers.sandbox import is_sandboxed
 from goldcall.runtime.servers.transports import open_transport
 from goldcall.runtime.servers.watch import Watch
 from goldcall.schemas.errors import InfrastructureFailure, ProtocolError
@@ -48,6 +49,8 @@ _FROM_TRANSPORT = re.compile(
     r"|Failed to parse (SSE|JSON)|SSE stream failed|Redirect to .* not followed|Session not found"
     r"|HTTP request failed|server answered a request with 202"
 )
+
+_NOT_FOUND = re.compile("No such file|No module named|Cannot find (module|package)")
 
 RESOURCE_NOT_FOUND, SERVER_ERROR = -32002, -32000
 RESERVED_CODES = range(-32768, SERVER_ERROR)
@@ -183,7 +186,9 @@ class Session:
 
     def _real_place(self, message: str) -> str:
         """Some servers refuse a folder for where it is, which the virtual root hides."""
-        root = self.launch.server.root
+        server, root = self.launch.server, self.launch.server.root
+        if is_sandboxed(server) and not server.options.install and _NOT_FOUND.search(message):
+            return '\nIn its sandbox it sees only the paths under "sandbox": {"read": [...]}.'
         if root not in message or self.launch.variables["workspace"] == root:
             return ""
         return (

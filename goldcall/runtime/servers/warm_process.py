@@ -6,7 +6,7 @@ import asyncio
 from contextlib import AbstractAsyncContextManager, AbstractContextManager, AsyncExitStack, suppress
 from typing import TYPE_CHECKING
 
-from goldcall.runtime.servers.workspace import stamp_of
+from goldcall.runtime.servers.workspace import Marks, marks_of
 from goldcall.schemas.errors import InfrastructureFailure
 from goldcall.schemas.servers import World
 
@@ -28,19 +28,19 @@ class WarmProcess:
 
     async def _start(
         self, start: AbstractAsyncContextManager[Session]
-    ) -> tuple[Session, str | None]:
+    ) -> tuple[Session, Marks | None]:
         session = await self._stack.enter_async_context(start)
         return session, await self._stamp(session)
 
-    async def _stamp(self, session: Session) -> str | None:
-        return await asyncio.to_thread(stamp_of, session.launch.workspace, self.world)
+    async def _stamp(self, session: Session) -> Marks | None:
+        return await asyncio.to_thread(marks_of, session.launch.workspace, self.world)
 
     async def as_new(self) -> Session | None:
         """None if it did not start, or died or wrote while it waited. That is nobody's failure."""
         with suppress(InfrastructureFailure, OSError):
             session, stamp = await self._starting
             await session.list_tools()
-            if stamp and stamp == await self._stamp(session):
+            if stamp is not None and stamp == await self._stamp(session):
                 return session
         return None
 

@@ -54,7 +54,7 @@ class CreationEvaluator(Evaluator):
     async def open(self, ctx: EvalContext) -> None:
         self._ctx, self._ledger = ctx, ctx.ledger_in(MADE)
         self._servers = await self.start(ctx, self._entries, self._items[0].world, self._ledger)
-        ctx.log(f"running the tests of {len(self._items):,} real servers")
+        ctx.log("running the tests on the real servers")
         self._originals = {o.item.id: o for o in await gather(map(self._original, self._items))}
         self.notes.sort()
         self.notes += [] if self._agent else ["L4 was not run. Name an agent for it with --agent."]
@@ -127,7 +127,7 @@ class CreationEvaluator(Evaluator):
 
     async def grade(self, job: EvalJob) -> str:
         level = job.answer.attempt.fell_at
-        unfallen = "undecided" if job.answer.attempt.undecided else "did not fall"
+        unfallen = "undecided" if job.answer.attempt.undecided else "passed each level that was run"
         return f"fell at {level}" if level else unfallen
 
     def conclude(self) -> Evaluation:

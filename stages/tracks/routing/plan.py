@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, 
 from functools import cache, partial
 from heapq import heapify, heapreplace
 from itertools import groupby
-from math import ceil
+from math import ceil, sqrt
 from typing import Generic, NamedTuple, TypeVar
 
 from goldcall.schemas.config import Config
@@ -22,6 +22,8 @@ PAIRED = (Kind.SINGLE, Kind.MULTIPLE)
 FROM_TRIGGERS = (*PAIRED, Kind.PARALLEL, Kind.PARALLEL_MULTIPLE)
 TRIES_TO_COVER = 4
 """The candidates that a tool with no gold call gets ahead of the tools that have one."""
+MOST_SPARES = 0.03
+"""Of the target, in one round."""
 _NOT_DUE = (TRIES_TO_COVER, 0)
 
 Key = TypeVar("Key", bound=Hashable)
@@ -115,6 +117,7 @@ class Grid:
         self._config, self._target = config, target
         self._tools = {tool.id: tool for server in servers for tool in server.tools}
         self._tried: list[Cell] = []
+        self._asked, self._had = 0, sum(not item.translation_of for item in start.items)
         # A cell that an earlier build finished would only give the same candidate again.
         finished = [r for r in start.rejects if not r.is_parked and r.stage != "harden"]
         drafts: list[Item | Reject] = [*start.items, *finished]
@@ -192,7 +195,16 @@ class Grid:
         cells = (cell for cell in self._tried if cell.kind.wants_call)
         return aimed + [(s.answer_tool_id, cell.kind) for cell in cells for s in cell.scenarios]
 
-    def next_cells(self) -> list[Cell]:
+    def _spares(self, missing: int, made: int) -> int:
+        """Enough to make up for failures at the rate so far, nearly always."""
+        if not (asked := self._asked) or (share := min((made - self._had) / asked, 1)) <= 0:
+            return 0
+        failing = missing * (1 - share)
+        most = int(MOST_SPARES * self._target / self._languages)
+        return min(ceil((failing + 2 * sqrt(failing)) / share), most)
+
+    def next_cells(self) -> tuple[list[Cell], list[Cell]]:
+        """Those for the gaps, and spares: a round of a few costs nearly the time of a full one."""
         config, tried, weights = self._config, self._tried, self.kinds
         items = [item for item in self.items if not item.translation_of]
         aimed = Counter(self._aimed_at())
@@ -268,7 +280,10 @@ class Grid:
         cells: list[Cell] = []
         tasks = len(items)
         goal = tasks + ceil((self._target - len(self.items)) / self._languages)
-        while weights and tasks < goal:
+        # A spare must not take the place that a tool with no gold call needs for its next try.
+        spares, needed = 0 if due else self._spares(goal - tasks, tasks), 0
+        while weights and tasks < goal + spares:
+            needed += tasks < goal
             tasks += 1
             scenario, id_, *_ = best(kind := next_kind())
             chosen = [scenario]
@@ -299,7 +314,8 @@ class Grid:
             if id_ in fixed:
                 answered[fixed[id_]] += 1
         self._tried += cells
-        return cells
+        self._asked += tasks - len(items)
+        return cells[:needed], cells[needed:]
 
 
 def new_tools(

@@ -1,6 +1,7 @@
 """How routing items are built: the loop's steps, each handed to its stage."""
 
 from collections.abc import AsyncIterator, Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -201,8 +202,17 @@ class RoutingTrack(Track[Spec, Item]):
         self._grid = grid if only is None else None
 
         def next_jobs() -> list[RoutingJob]:
-            cells = sorted(grid.next_cells(), key=lambda cell: cell.scenario.server)
-            return [self._job(New(cell), cell.id, self._may_mount(cell)) for cell in cells]
+            cells, spares = grid.next_cells()
+            cells.sort(key=lambda cell: cell.scenario.server)
+            may_harden = bool(ctx.judge and ctx.config.limits.hardening_rounds)
+            return [
+                replace(
+                    self._job(New(cell), cell.id, self._may_mount(cell)),
+                    is_spare=place >= len(cells),
+                    is_long=may_harden and cell.difficulty is not Difficulty.EASY,
+                )
+                for place, cell in enumerate([*cells, *spares])
+            ]
 
         return Goal("round", lambda: max(target - len(state.items), 0), next_jobs)
 
