@@ -3,6 +3,7 @@
 import os
 import shutil
 import uuid
+from contextlib import suppress
 from datetime import UTC, datetime
 from importlib.metadata import version as package_version
 from pathlib import Path
@@ -78,6 +79,8 @@ def gated(draft: Release, state: BuildState) -> Release:
         )
     except ReleaseBlocked:
         shutil.rmtree(draft.folder)
+        with suppress(OSError):  # Only if it is empty.
+            draft.folder.parent.rmdir()
         raise
     return Release(draft.folder, draft.manifest | {"expectations_met": met})
 

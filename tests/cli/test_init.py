@@ -8,8 +8,9 @@ from doubles.setups import projects, servers_file, unruly
 
 import goldcall
 from goldcall.cli import main
-from goldcall.runtime.config_file import read_config
+from goldcall.runtime.config_file import read_config, write_template
 from goldcall.runtime.servers.entries import read_servers
+from goldcall.schemas.errors import InputError
 
 OWN, CLIENT = Path("goldcall-servers.jsonc"), Path(".cursor/mcp.json")
 INIT = ["init", "--servers", str(CLIENT)]
@@ -98,3 +99,13 @@ def test_a_server_that_refuses_its_workspace_is_told_where_that_is(capsys):
     out = capsys.readouterr().out
     assert f"/workspace/notes stands for a copy of the seed under {tempfile.gettempdir()}" in out
     assert "set TMPDIR" in out and "Next: goldcall build" not in out
+
+
+def test_a_section_from_the_manual_can_be_pasted_under_the_template(tmp_path):
+    template = write_template(path := tmp_path / "pasted.yaml").read_text()
+    for text in (f"{template}\nlimits:\n  rounds: 3\n", f"limits:\n  rounds: 3\n{template}"):
+        path.write_text(text)
+        assert read_config(path, {}).limits.rounds == 3
+    path.write_text("limits:\n  rounds: 3\nlimits:\n  retries: 1\n")
+    with pytest.raises(InputError, match="given twice"):
+        read_config(path, {})

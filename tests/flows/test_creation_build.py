@@ -17,6 +17,7 @@ from doubles.larder import (
     count,
     item,  # noqa: F401
     larder,
+    on_call,
     planned,
 )
 from doubles.tables import read_creation
@@ -180,3 +181,13 @@ def test_the_item_of_a_server_that_is_down_is_held(item, again, endpoint, tmp_pa
     assert (result.creation, endpoint.requests) == ([item], [])
     # The routing item mounts that server too.
     assert sorted(result.held) == sorted([item.id, result.items[0].id])
+
+
+def test_one_crash_of_the_real_server_costs_no_test(item, again, tmp_path):
+    mark, script = tmp_path / "crashed", tmp_path / "crashing.py"
+    once = f"'żyto' in str(arguments) and not __import__('os').path.exists({str(mark)!r})"
+    script.write_text(on_call(f"if {once}: open({str(mark)!r}, 'w'); sys.exit(1)"))
+    result = again(servers=larder(tmp_path, script=script), out=tmp_path / "other")
+    (made,) = read_creation(result.release)
+    assert mark.exists()
+    assert [test.id for test in made.tests] == [test.id for test in item.tests]

@@ -127,3 +127,18 @@ def test_an_odd_workspace_is_read_or_refused_and_never_hangs(tmp_path, monkeypat
     os.mkfifo(tmp_path / ".git/HEAD")
     with pytest.raises(OSError, match="hangs"):
         state_of(tmp_path)
+
+
+async def test_a_sandboxed_server_finds_its_own_script_and_is_told_of_what_it_lacks(
+    tmp_path, with_sandbox
+):
+    (tmp_path / "mine.py").write_text(Path(nosy()["args"][1]).read_text())
+    (tmp_path / "parted.py").write_text("import mine")
+    entries = {
+        name: nosy() | {"args": ["-S", f"{name}.py"], "goldcall": {"sandbox": True}}
+        for name in ("mine", "parted")
+    }
+    async with crawled(servers_file(tmp_path, **entries)) as (ctx, found):
+        beside = str(tmp_path / "parted.py")
+        assert await said(ctx, "mine/read", path=beside) == "FileNotFoundError"
+    assert '"sandbox": {"read": [...]}' in found["parted"].detail

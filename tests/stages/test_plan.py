@@ -1,6 +1,8 @@
 import random
+from types import SimpleNamespace
 from typing import get_args
 
+from doubles.releases import ITEMS
 from doubles.setups import call
 
 from goldcall.schemas.config import Config
@@ -10,7 +12,9 @@ from goldcall.schemas.reports import TrackState
 from goldcall.schemas.scenarios import Scenario, ScenarioType, ServerMap
 from goldcall.schemas.servers import CrawledServer, Tool
 from goldcall.stages.loop import PATIENCE
+from goldcall.stages.merge import merge
 from goldcall.stages.tracks.routing import plan
+from goldcall.stages.tracks.track import Job
 
 
 def drawn_server(name, dice):
@@ -70,13 +74,14 @@ def planned(seed, grid_type=plan.Grid):
     )
     rounds, barren = [], 0
     while len(start.items) < 60 and barren < PATIENCE and len(rounds) < config.limits.rounds:
-        rounds.append(cells := grid.next_cells()[0])
+        rounds.append(cells := [cell for part in grid.next_cells() for cell in part])
         start.items += (made := [item_for(cell) for cell in cells if dice.random() > 1 / 3])
         barren = 0 if made else barren + (len(cells) or PATIENCE)
     return [[(cell.id, cell.difficulty, cell.twin, cell.avoid) for cell in r] for r in rounds]
 
 
-def test_the_order_of_planning_stays_as_ledgers_have_recorded_it():
+def test_the_order_of_planning_stays_as_ledgers_have_recorded_it(monkeypatch):
+    monkeypatch.setattr(plan, "MOST_SPARES", 0)
     assert digest([planned(seed) for seed in range(30)]) == "061c97b2ee544fae09771099"
 
 
@@ -87,3 +92,29 @@ def test_the_least_of_growing_loads_is_what_min_gives():
     for _ in range(500):
         assert least.get() == min(range(20), key=loads.__getitem__)
         loads[dice.choice([least.get(), dice.randrange(20)])] += dice.randrange(3)
+
+
+def own(cell):
+    return {"id": cell.id, "family": cell.id, "now": ITEMS[0].now}
+
+
+def test_spares_save_rounds_and_never_pass_the_quota():
+    dice, target, rounds = random.Random(1), 1000, []
+    servers, maps = zip(*(drawn_server(f"s{n}", dice) for n in range(3)), strict=True)
+    grid = plan.Grid(
+        list(maps), state := TrackState(), list(servers), Config(), target, has_judge=True
+    )
+    track = SimpleNamespace(state=state, ctx=SimpleNamespace(config=Config()))
+    track.deduplicate = lambda new: (new, [])
+    while missing := target - len(state.items):
+        cells, spares = grid.next_cells()
+        jobs = [Job(cell, cell.id, is_spare=cell in spares) for cell in (*spares, *cells)]
+        for job in jobs:
+            job.item = ITEMS[0].model_copy(update=vars(item_for(job.spec)) | own(job.spec))
+        made = [job for job in jobs if dice.random() > 0.1]
+        merge(track, made, missing, keep_apart=False)
+        rounds.append((len(cells), len(spares)))
+    assert len(rounds) == 2 and rounds[0] == (target, 0) and 0 < rounds[1][1] <= 30
+    surplus = {reject.id for reject in state.rejects if reject.reason == "surplus"}
+    assert len(surplus) == len(made) - rounds[1][0] > 0
+    assert surplus <= {cell.id for cell in spares}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Collection
 from contextlib import AsyncExitStack
 from functools import partial
@@ -66,7 +66,9 @@ async def _run_all(
     runs, hangs = list[Ran](), Counter[str]()
     session: Session | None = None
     async with AsyncExitStack() as stack:
-        for script in scripts:
+        todo = deque((script, servers.is_under_test) for script in scripts)
+        while todo:
+            script, is_last_try = todo.popleft()
             if hangs.total() >= HANGS_IN_ALL or any(
                 hangs[step.tool] >= HANGS_OF_A_TOOL for step in script
             ):
@@ -93,7 +95,13 @@ async def _run_all(
                 if session is None and not servers.is_under_test:
                     raise
                 failure = told_of(error)
-                hangs[script[len(done)].tool] += time.monotonic() - began >= servers.hang_seconds
+                has_hung = time.monotonic() - began >= servers.hang_seconds
+                hangs[script[len(done)].tool] += has_hung
+                if not (has_hung or is_last_try):
+                    # A real server's one crash must not cost a test, or pass for drift.
+                    todo.appendleft((script, True))
+                    session = None
+                    continue
             if failure or any(s.writes or not (s.refused or s.tool in reads) for s in done):
                 session = None
             runs.append(Ran(steps=done, failure=failure, real_clock=real_clock))
