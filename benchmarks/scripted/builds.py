@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from itertools import product
 from math import ceil
 from pathlib import Path
+from unittest.mock import patch
 
 import httpx
 
@@ -109,8 +110,9 @@ async def open_rig(*, warm=True):
         rig = Rig(endpoint.stdout.readline().strip(), Path(folder))
         os.environ.update(OPENAI_BASE_URL=f"{rig.url}/v1", OPENAI_API_KEY="scripted-model")
         # Embeddings that an earlier run has kept would make this one look quicker.
-        os.environ["GOLDCALL_CACHE"] = str(rig.folder / "cache")
+        cache = {"GOLDCALL_CACHE": str(rig.folder / "cache")}
         logging.disable(logging.INFO)
-        if warm:
-            await rig.build(WARM_UP_ITEMS, models=THREE_EACH)
-        yield rig
+        with patch.dict(os.environ, cache):
+            if warm:
+                await rig.build(WARM_UP_ITEMS, models=THREE_EACH)
+            yield rig

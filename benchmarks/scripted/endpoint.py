@@ -19,7 +19,8 @@ class Endpoint:
 
     async def complete(self, request):
         start, body = time.time(), await request.json()
-        status, reply = response_to(body, self.model(body), TOKENS)
+        answer = "Some words." if body["model"] == "peer" else self.model(body)
+        status, reply = response_to(body, answer, TOKENS)
         await asyncio.sleep(start + self.latency - time.time())
         self.calls.append((start, time.time(), len(body.get("tools", []))))
         return web.json_response(reply, status=status)

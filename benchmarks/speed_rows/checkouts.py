@@ -73,7 +73,8 @@ class Checkout:
         path = os.pathsep.join(str(self.root / each) for each in ("benchmarks", "tests"))
         env = os.environ | {"PYTHONPATH": path, "PYTHONHASHSEED": "0"}
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        with subprocess.Popen([self.python, "-m", "scripted.endpoint"], env=env, **pipes) as child:
+        command = [self.python, "-P", "-m", "scripted.endpoint"]
+        with subprocess.Popen(command, env=env, **pipes) as child:
             url = child.stdout.readline().strip()
             yield {"OPENAI_BASE_URL": f"{url}/v1", "OPENAI_API_KEY": "scripted-model"}
 

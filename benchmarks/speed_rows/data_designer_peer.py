@@ -18,7 +18,7 @@ provider = dd.ModelProvider(name="scripted", endpoint=url, api_key="scripted-mod
 parameters = dd.ChatCompletionInferenceParams(max_parallel_requests=in_flight)
 model = dd.ModelConfig(
     alias="model",
-    model="model",
+    model="peer",
     provider="scripted",
     inference_parameters=parameters,
     skip_health_check=True,

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+from functools import cache
 from pathlib import Path
 
 from scripted.builds import LIMITS, open_rig
@@ -18,6 +19,7 @@ ITEMS, LATENCY_SECONDS, COLUMNS, LITELLM_CALLS = 1000, 1, 6, 5000
 DATA_DESIGNER = "0.9.7"
 
 
+@cache
 def peer_python():
     home, uv = cache_folder("peers") / f"data-designer-{DATA_DESIGNER}", find_uv_bin()
     if not (home / "installed").exists():
@@ -55,7 +57,7 @@ async def litellm_alone(rig, in_flight):
     async def work():
         for number in numbers:
             messages = [{"role": role, "content": str(number)} for role in ("system", "user")]
-            await litellm.acompletion(model="openai/medium", messages=messages, max_retries=0)
+            await litellm.acompletion(model="openai/peer", messages=messages, max_retries=0)
 
     rig.reset(LATENCY_SECONDS)
     start = time.time()
@@ -69,6 +71,7 @@ async def litellm_alone(rig, in_flight):
 
 async def measure():
     found = []
+    peer_python()  # The rig has a cache folder of its own.
     async with open_rig() as rig:
         for in_flight in (64, 512):
             limits = LIMITS | {"concurrency": in_flight}

@@ -22,7 +22,7 @@ from goldcall.stages.selection import select
 from goldcall.stages.tracks.tasks.environment import Environment
 from speed_rows.checkouts import Row
 
-WORLD, TRIALS = World(now=CATALOGUE_NOW, timezone="UTC"), 6
+WORLD, TRIALS = World(now=CATALOGUE_NOW, timezone="UTC"), 10
 ROWS, FILES, CALLS, TURNS = 200_000, 5000, 100, 60
 
 

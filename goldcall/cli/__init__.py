@@ -83,6 +83,8 @@ def _dispatch(given: dict[str, Any]) -> int:
         os.environ[CONSENT_VARIABLE] = "1"
     # We report failures ourselves; Prefect would add a traceback for each.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    # NumPy's idle threads would otherwise spin for longer than a short command works.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     takes = inspect.signature(function).parameters
     if "config" in takes:
         usual = DEFAULT_CONFIG if DEFAULT_CONFIG.exists() else None

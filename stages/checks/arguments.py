@@ -8,7 +8,6 @@ from functools import lru_cache
 from typing import Any
 
 from goldcall.runtime.json_schema import applying, child, flattened, inlined, parts_at
-from goldcall.runtime.schema_check import violation
 from goldcall.runtime.servers.observers import name_words
 from goldcall.schemas.items import Call, Fault, Reason, Situation
 from goldcall.schemas.records import Json, to_json
@@ -59,6 +58,8 @@ def schema_of(tool: Tool) -> Json:
 
 def check_schema(call: Call, tool: Tool) -> Fault | None:
     """Undeclared arguments fail too, since servers ignore them in silence."""
+    from goldcall.runtime.schema_check import violation  # Slow to import, and often not needed.
+
     problem = next(_undeclared(call.arguments, _branches(_declared(tool)), top=True), None)
     problem = problem or violation(call.arguments, tool.schema_text)
     return Fault(reason=Reason.SCHEMA, detail=f"{tool.name}: {problem}") if problem else None

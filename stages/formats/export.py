@@ -18,7 +18,6 @@ from goldcall.stages.formats.bfcl import export_bfcl
 from goldcall.stages.formats.bfcl.layout import json_lines
 from goldcall.stages.formats.datasets import read_dataset
 from goldcall.stages.formats.packed import INDEX, packed
-from goldcall.stages.formats.trl import training_examples
 from goldcall.stages.selection import select
 from goldcall.stages.tracks import PLAIN, TrackInfo
 
@@ -120,6 +119,8 @@ def run_export(path: Path, to: str, out: Path | None, *, include_test: bool) -> 
         return Export(out, count, [*said, f"To run it: {command} --model MODEL"])
     if to == "preference" and not release:
         raise InputError(f"{path}: only a release has the panel's mistakes. Give its folder.")
+    from goldcall.stages.formats.trl import training_examples  # It loads all of the grading.
+
     probes = release.table("probes") if release else []
     rows, unfit = training_examples(cases, probes, pairs=to == "preference")
     rows, left_out[PLAIN] = [*rows, *talks], left_out[PLAIN] + unfit

@@ -95,7 +95,7 @@ class FileChanges:
         start, names = self._start or {}, [unit, *(unit + side for side in DATABASE_SIDE_FILES)]
         if Path(unit).name == ".git":
             names += [name for name in {*start, *(marks or ())} if name.startswith(f"{unit}/")]
-        version = marks and {name: marks.get(name) for name in names}
+        version = {name: marks.get(name) for name in names} if marks else None
         if version and unit in self._read and self._read[unit][0] == version:
             return self._read[unit][1:]
         copy_over({*names} & start.keys() - self._copied, self._copy.seed, self._kept)

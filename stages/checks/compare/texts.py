@@ -5,7 +5,6 @@ import unicodedata
 from functools import cache
 from importlib.resources import files
 from typing import Literal
-from zoneinfo import available_timezones
 
 from goldcall.runtime.servers.observers import name_words
 from goldcall.stages.checks import sql
@@ -86,10 +85,12 @@ def _folded(text: str) -> str:
 
 
 @cache
-def _zone_data() -> dict[str, bytes]:
-    folder = files("tzdata") / "zoneinfo"
-    zones = (zone for zone in available_timezones() if (folder / zone).is_file())
-    return {zone: (folder / zone).read_bytes() for zone in zones}
+def _zones() -> set[str]:
+    return set((files("tzdata") / "zones").read_text("utf-8").split())
+
+
+def _zone_data(zone: str) -> bytes:
+    return (files("tzdata") / "zoneinfo" / zone).read_bytes()
 
 
 @cache
@@ -102,8 +103,9 @@ def _is_alias(gold: str, given: str) -> bool:
     """Kolkata was Calcutta. Oslo keeps Berlin's time, but is another place."""
     if gold.lower() == given.lower() or {gold, given} <= _UTC:
         return True
-    data = _zone_data()
-    return data.get(gold, b"") == data.get(given) and not {gold, given} <= _places()
+    if not {gold, given} <= _zones() or {gold, given} <= _places():
+        return False
+    return _zone_data(gold) == _zone_data(given)
 
 
 def _spells_the_same(gold: str, given: str) -> bool:

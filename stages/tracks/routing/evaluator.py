@@ -259,9 +259,9 @@ class RoutingEvaluator(Evaluator):
             answer = replace(answer, facts=job.facts | {"asked": self._asked(job.item)})
             self._results.add(job.model, job.mount, job.item, answer, baseline=False)
         if one_shot := sum(self._asked(job.item) == "one_shot" for job in jobs):
-            why = "cannot run here" if self._servers.down else "are not named with --servers"
+            cause = "cannot run here" if self._servers.down else "are not named with --servers"
             self.notes.append(
-                f"Asked in one shot, since their servers {why}: {one_shot:,} of "
+                f"Asked in one shot, since their servers {cause}: {one_shot:,} of "
                 f"{len(jobs):,} items. The dimension `asked` scores them apart."
             )
         if lost := sum(job.facts.get("gold_missing", False) for job in jobs):
