@@ -104,7 +104,8 @@ def _terminated_as_interrupted() -> Iterator[None]:
 
     with ExitStack() as stack:
         if threading.current_thread() is threading.main_thread():
-            stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, interrupt))
+            earlier = signal.signal(signal.SIGTERM, interrupt) or signal.SIG_DFL
+            stack.callback(signal.signal, signal.SIGTERM, earlier)
         yield
 
 

@@ -122,6 +122,23 @@ def test_a_change_and_a_renewed_copy_are_those_of_the_whole(seed, tmp_path, monk
     assert changed > 50
 
 
+def test_a_note_that_is_named_like_a_side_file_counts(seed, tmp_path):
+    (copy := WorkspaceCopy(tmp_path / "copy")).renew(seed, WORLD)
+    (files := FileChanges("s", copy, tmp_path / "start", str)).start(marks_of(copy.path, WORLD))
+    before = workspace.state_of(copy.path)
+    (copy.path / "food-journal").write_text("Soup")
+    found = files.facts(marks_of(copy.path, WORLD), lambda _: False, (), confined=False)
+    assert change_of(*found).added == ["s/food-journal :: Soup"]
+    assert workspace.state_of(copy.path) != before
+
+
+def test_a_copy_that_a_process_stands_in_is_in_use(seed, tmp_path):
+    (copy := WorkspaceCopy(tmp_path / "copy")).renew(seed, WORLD)
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE, cwd=copy.path / "box0"):
+        assert copy.is_in_use()
+    assert not copy.is_in_use()
+
+
 def test_an_untouched_table_is_not_read(seed, tmp_path, monkeypatch):
     (copy := WorkspaceCopy(tmp_path / "copy")).renew(seed, WORLD)
     (files := FileChanges("s", copy, tmp_path / "start", str)).start(marks_of(copy.path, WORLD))

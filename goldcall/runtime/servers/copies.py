@@ -42,6 +42,13 @@ class WorkspaceCopy:
         self.fresh: Marks = {}
         """Its marks while it is as the seed. Empty where it was never quite that."""
 
+    def is_in_use(self) -> bool:
+        """By a process that its server has left behind, such as git's own cleaning."""
+        import psutil
+
+        folders = (each.info["cwd"] for each in psutil.process_iter(["cwd"]))
+        return any(Path(each).is_relative_to(self.path) for each in folders if each)
+
     def take_over(self, used: "WorkspaceCopy") -> None:
         used.path.rename(self.path)
         self.seed, self.fresh = used.seed, used.fresh

@@ -13,6 +13,7 @@ from goldcall.runtime.servers.workspace import (
     DATABASE_SIDE_FILES,
     Marks,
     contents,
+    database_of,
     is_database,
     is_repository,
     open_database,
@@ -22,13 +23,13 @@ from goldcall.runtime.servers.workspace import (
 _TABLES = "SELECT name, rootpage, sql FROM sqlite_master WHERE type = 'table' AND rootpage"
 
 
-def _unit_of(name: str) -> str:
+def _unit_of(name: str, *folders: Path) -> str:
     """A repository is read as a whole, and a database with its side files."""
     parts = name.split("/")
     if ".git" in parts:
         return "/".join(parts[: parts.index(".git") + 1])
-    side = next((each for each in DATABASE_SIDE_FILES if name.endswith(each)), "")
-    return name.removesuffix(side)
+    main = next(filter(None, (database_of(folder / name) for folder in folders)), None)
+    return Path(name).with_name(main.name).as_posix() if main else name
 
 
 def _same_tables(before: Path, after: Path) -> frozenset[str]:
@@ -82,7 +83,7 @@ class FileChanges:
             touched = touched_between(start, marks)
             refuse_odd_side_files(workspace, touched)
         before, after = Counter[str](), Counter[str]()
-        for unit in {_unit_of(name) for name in touched}:
+        for unit in {_unit_of(name, workspace, self._copy.seed) for name in touched}:
             if not is_own(unit):
                 was, now = self._of_unit(unit, marks, confined=confined)
                 before.update(was)

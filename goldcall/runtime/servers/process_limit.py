@@ -34,6 +34,11 @@ class Reader:
     stack: AsyncExitStack
     progress: Any = None
 
+    async def end(self) -> None:
+        """For good: a trial's server would otherwise come back as a spare."""
+        self.session.doubts += 1
+        await self.stack.aclose()
+
 
 class ProcessLimit:
     def __init__(self, limit: int) -> None:
@@ -53,7 +58,7 @@ class ProcessLimit:
                     if self._warm:
                         await self._drop_warm(next(iter(self._warm)))
                     elif self._idle:
-                        await self._idle.pop(next(iter(self._idle))).stack.aclose()
+                        await self._idle.pop(next(iter(self._idle))).end()
                     else:
                         self._changed.clear()
                         await self._changed.wait()
@@ -109,7 +114,5 @@ class ProcessLimit:
             await warm.aclose()
 
     async def dismiss(self, server: str) -> None:
-        await self._drop_warm(server)
-        # A trial's server comes back as a spare.
-        while readers := [self._idle.pop(key) for key in list(self._idle) if key[0] == server]:
-            await asyncio.gather(*(each.stack.aclose() for each in readers))
+        readers = [self._idle.pop(key) for key in list(self._idle) if key[0] == server]
+        await asyncio.gather(self._drop_warm(server), *(each.end() for each in readers))

@@ -207,7 +207,7 @@ class Runner:
         await _to_end(copy.renew, seed, world)
 
     def _keep_used(self, copy: WorkspaceCopy) -> None:
-        if len(copy.fresh) < MANY_FILES or copy.path.is_symlink():
+        if len(copy.fresh) < MANY_FILES or copy.path.is_symlink() or copy.is_in_use():
             return
         with suppress(OSError):
             kept = WorkspaceCopy(self._scope.scratch / "seeds" / uuid.uuid4().hex)

@@ -75,7 +75,7 @@ class Session:
         self.uses = 0
         """How many executions it has served."""
         self.doubts = 0
-        """The requests that it has not answered, or that may have left something in its memory."""
+        """Reasons not to use it again: requests with no answer, or with a trace in its memory."""
         self.transport: Transport = launch.server.transport
         """Once it has started, the one that is really used."""
         self._watch = Watch()

@@ -144,12 +144,23 @@ def refuse_odd_side_files(folder: Path, names: Iterable[str]) -> None:
             raise OSError(0, "a database's side file is no plain file")
 
 
+def database_of(path: Path) -> Path | None:
+    """For a side file. A note may be named `food-journal` too."""
+    side = next((each for each in DATABASE_SIDE_FILES if path.name.endswith(each)), "")
+    main = Path(str(path).removesuffix(side))
+    return (
+        main
+        if side and (is_database(main) or (main.is_file() and not main.stat().st_size))
+        else None
+    )
+
+
 def contents(workspace: Path, skip: Skip = None) -> Iterator[tuple[str, Path]]:
     """Each folder, file and link, by its relative path. A `.git` folder is not entered."""
     size = count = 0
     for folder, folders, files in os.walk(workspace):
         refuse_odd_side_files(Path(folder), files)
-        kept = [name for name in (*folders, *files) if not name.endswith(DATABASE_SIDE_FILES)]
+        kept = [*folders, *(name for name in files if not database_of(Path(folder, name)))]
         folders[:] = [name for name in folders if name != ".git"]
         for path in (Path(folder, name) for name in kept):
             size, count = size + path.lstat().st_size, count + 1
