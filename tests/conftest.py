@@ -39,7 +39,7 @@ def with_faketime():
 
 @pytest.fixture(scope="session")
 async def prefect_url():
-    """One real Prefect server for all builds, since each would take seconds to start its own."""
+    """A real Prefect server, as a user may have."""
     from doubles.prefect_server import prefect_server
 
     with process_scope() as scope:

@@ -36,12 +36,12 @@ class Row:
         return f"| {self.measure} | {ours} | {theirs}, {self.whose} | {ratio:.2f} | {target} |"
 
 
-def cpu_seconds(command, folder, env=None):
+def cpu_seconds(command, folder, env=None, *, may_end_in=None):
     """Children included."""
     start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     env = os.environ | (env or {})
     done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
-    if done.returncode:
+    if done.returncode and not (may_end_in and may_end_in in done.stdout):
         sys.exit(f"{command}: {done.stdout[-1000:]}{done.stderr[-2000:]}")
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - start
 

@@ -72,5 +72,7 @@ def score_rows(before, now):
 
 
 def verify_rows(before, now):
-    was, ours = (cpu_seconds(each.goldcall(f"verify {RELEASE}"), RELEASE) for each in (before, now))
+    # That commit takes a file's real date of birth for drift, on two items.
+    was = cpu_seconds(before.goldcall(f"verify {RELEASE}"), RELEASE, may_end_in="392 pass")
+    ours = cpu_seconds(now.goldcall(f"verify {RELEASE}"), RELEASE)
     yield Row("`verify` of reference 1.2.0, CPU s", ours, was, at_most=1 / 3)

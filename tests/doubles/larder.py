@@ -13,7 +13,6 @@ import sys
 from pathlib import Path
 
 import pytest
-from prefect.settings import PREFECT_API_URL, PREFECT_LOGGING_TO_API_ENABLED, temporary_settings
 
 import goldcall
 from doubles import larder_server, task_script
@@ -233,7 +232,7 @@ def file_of(item, **fields):
 
 
 @pytest.fixture
-def evaluate(endpoint, prefect_url):
+def evaluate(endpoint):
     """Each of the script's makers is a model under test."""
 
     def run(dataset, script=None, limits=None, **options):
@@ -246,10 +245,7 @@ def evaluate(endpoint, prefect_url):
             "servers": "mcp.json",
             "config": "goldcall.yaml",
         }
-        with temporary_settings(
-            {PREFECT_API_URL: prefect_url, PREFECT_LOGGING_TO_API_ENABLED: False}
-        ):
-            return goldcall.evaluate(dataset, **usual | options)
+        return goldcall.evaluate(dataset, **usual | options)
 
     return run
 

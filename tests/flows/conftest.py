@@ -3,7 +3,6 @@ import shutil
 import pytest
 from doubles.depot import Clerk, Depot, rows_of
 from doubles.setups import ROLES, TIME_SERVER, servers_file
-from prefect.settings import PREFECT_API_URL, PREFECT_LOGGING_TO_API_ENABLED, temporary_settings
 
 import goldcall
 
@@ -24,13 +23,10 @@ def settings(tmp_path):
 
 
 @pytest.fixture
-def build(settings, endpoint, prefect_url):
+def build(settings, endpoint):
     def run(script, **overrides):
         endpoint.answer = script
-        with temporary_settings(
-            {PREFECT_API_URL: prefect_url, PREFECT_LOGGING_TO_API_ENABLED: False}
-        ):
-            return goldcall.build(**settings | overrides)
+        return goldcall.build(**settings | overrides)
 
     return run
 

@@ -11,7 +11,6 @@ from doubles.batch import serve, waiting
 from doubles.endpoint import Refusal
 from doubles.script import Script
 from doubles.setups import GOLDCALL, HERE
-from prefect.settings import PREFECT_API_URL, PREFECT_LOGGING_TO_API_ENABLED, temporary_settings
 
 import goldcall
 from goldcall.cli import main
@@ -50,14 +49,11 @@ def elsewhere(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def evaluate(endpoint, prefect_url):
+def evaluate(endpoint):
     def run(script, model="openai/good", **options):
         endpoint.answer = script
         endpoint.requests.clear()
-        with temporary_settings(
-            {PREFECT_API_URL: prefect_url, PREFECT_LOGGING_TO_API_ENABLED: False}
-        ):
-            return goldcall.evaluate("items.jsonl", model, config="goldcall.yaml", **options)
+        return goldcall.evaluate("items.jsonl", model, config="goldcall.yaml", **options)
 
     return run
 

@@ -15,7 +15,6 @@ from doubles.endpoint import Refusal
 from doubles.setups import GOLDCALL, crawled
 from doubles.tables import task_row
 from doubles.task_script import TaskScript, desk, read, reading, ready_tasks
-from prefect.settings import PREFECT_API_URL, PREFECT_LOGGING_TO_API_ENABLED, temporary_settings
 
 import goldcall
 from goldcall.cli import main
@@ -74,15 +73,12 @@ def with_content(script):
 
 
 @pytest.fixture
-def evaluate(endpoint, prefect_url):
+def evaluate(endpoint):
     def run(dataset, model="openai/good", script=None, **options):
         endpoint.answer = with_content(script or TaskScript())
         endpoint.requests.clear()
         options = {"servers": "mcp.json", "config": "goldcall.yaml"} | options
-        with temporary_settings(
-            {PREFECT_API_URL: prefect_url, PREFECT_LOGGING_TO_API_ENABLED: False}
-        ):
-            return goldcall.evaluate(dataset, model, **options)
+        return goldcall.evaluate(dataset, model, **options)
 
     return run
 

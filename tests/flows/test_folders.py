@@ -12,7 +12,6 @@ import pytest
 from doubles.depot import Steady
 from doubles.endpoint import Refusal
 from doubles.releases import ITEMS, make_release
-from prefect.settings import PREFECT_API_URL, PREFECT_LOGGING_TO_API_ENABLED, temporary_settings
 
 import goldcall
 from goldcall.cli import main
@@ -20,10 +19,8 @@ from goldcall.runtime.releases import open_release
 
 
 @pytest.fixture(autouse=True)
-def here(tmp_path, monkeypatch, prefect_url):
+def here(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    with temporary_settings({PREFECT_API_URL: prefect_url, PREFECT_LOGGING_TO_API_ENABLED: False}):
-        yield
 
 
 @pytest.fixture(scope="module")

@@ -18,7 +18,6 @@ import pytest
 from doubles.batch import waiting
 from doubles.depot import Depot, Steady
 from doubles.setups import HERE, ROLES, servers_file
-from prefect.settings import PREFECT_API_URL, PREFECT_LOGGING_TO_API_ENABLED, temporary_settings
 
 from goldcall.cli import main
 from goldcall.runtime import ledger
@@ -56,7 +55,7 @@ asyncio.run(save())
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, endpoint, prefect_url, capsys):
+def run(tmp_path, monkeypatch, endpoint, capsys):
     monkeypatch.chdir(tmp_path)
     depot = Depot(tmp_path)
     depot.servers["scale"]["tools"]["weight_of"]["stamp"] = False
@@ -65,10 +64,7 @@ def run(tmp_path, monkeypatch, endpoint, prefect_url, capsys):
     endpoint.answer = Steady()
 
     def command(*arguments):
-        with temporary_settings(
-            {PREFECT_API_URL: prefect_url, PREFECT_LOGGING_TO_API_ENABLED: False}
-        ):
-            return main(list(arguments)), capsys.readouterr().err
+        return main(list(arguments)), capsys.readouterr().err
 
     return command
 

@@ -6,15 +6,18 @@ import re
 import sqlite3
 import sys
 import threading
+import time
 from collections import Counter
 from contextlib import closing
 
+import httpx
 import psutil
 import pyarrow.parquet as pq
 import pytest
 from distributed import LocalCluster
 from doubles.depot import GOODS, Clerk, tool
 from doubles.setups import HERE, ROLES, crawled, servers_file
+from prefect.settings import PREFECT_API_URL, PREFECT_LOGGING_TO_API_ENABLED, temporary_settings
 
 from goldcall import GoldcallError, InputError
 from goldcall.flows import shards, worker
@@ -126,6 +129,24 @@ def address():
         **loopback,
     ) as cluster:
         yield cluster.scheduler_address
+
+
+def test_a_build_and_its_shards_are_recorded_on_the_user_s_prefect_server(
+    alone, build, address, prefect_url
+):
+    def listed(what, name):
+        found = httpx.post(f"{prefect_url}/{what}/filter", json={}, trust_env=False).json()
+        return {each[name] for each in found}
+
+    with temporary_settings({PREFECT_API_URL: prefect_url, PREFECT_LOGGING_TO_API_ENABLED: False}):
+        result = build(ByPrompt(), dask={"address": address})
+    assert tables(result) == tables(alone[0])
+    assert "goldcall build" in listed("flows", "name")
+    assert {"goldcall-funnel", "goldcall-cost"} <= listed("artifacts", "key")
+    deadline = time.monotonic() + 30
+    while not any(name.startswith("round 1: shard") for name in listed("task_runs", "name")):
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
 
 
 def stopping_at(opening):
